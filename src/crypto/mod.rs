@@ -1,0 +1,1 @@
+//! SHA-256 and signature verification.

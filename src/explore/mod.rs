@@ -1,0 +1,1 @@
+//! An exact model checker that knows no model.
