@@ -1,0 +1,45 @@
+use super::*;
+use crate::rng::Rng;
+
+#[test]
+fn known_answers() {
+    let two_blocks = b"abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq";
+    for (message, expected) in [
+        (&b""[..], "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"),
+        (b"abc", "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"),
+        (two_blocks, "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1"),
+        (&[b'a'; 1_000_000], "cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0"),
+    ] {
+        assert_eq!(sha256(message).to_string(), expected);
+        assert_eq!(Some(sha256(message)), Digest::from_hex(expected));
+    }
+}
+
+#[test]
+fn pieces_give_the_digest_of_the_whole() {
+    let mut rng = Rng(1);
+    for length in 0..400 {
+        let message = rng.bytes(length);
+        let (mut hasher, mut rest) = (Sha256::new(), &message[..]);
+        while !rest.is_empty() {
+            let piece;
+            (piece, rest) = rest.split_at(rng.below(150).min(rest.len()));
+            hasher.update(piece);
+        }
+        assert_eq!(hasher.finish(), sha256(&message), "length {length}");
+    }
+}
+
+#[test]
+fn the_chosen_kernel_equals_its_twin_on_every_byte_at_every_position() {
+    let mut block: Block = Rng(2).bytes(64).try_into().unwrap();
+    let (mut chosen, mut twin) = (INITIAL, INITIAL);
+    for position in 0..64 {
+        for byte in 0..=255 {
+            block[position] = byte;
+            compress(&mut chosen, &[block]);
+            portable::compress(&mut twin, &[block]);
+            assert_eq!(chosen, twin, "byte {byte} at {position}");
+        }
+    }
+}
