@@ -1,0 +1,165 @@
+//! The command line, as flags that a command takes out one by one.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use crate::json::quoted;
+use crate::verdict::Error;
+
+/// The flags that take no value.
+const SWITCHES: [&str; 6] = [
+    "--help",
+    "--version",
+    "--list",
+    "--require-genesis",
+    "--require-settled",
+    "--require-thresholds-loaded",
+];
+
+/// What is left of the command line. Whatever no command takes is an error, never ignored.
+pub struct Args {
+    /// In order, each with its value. A flag that lacks one is refused when it is taken.
+    flags: Vec<(String, Option<OsString>)>,
+    /// Each with the number of flags before it.
+    operands: Vec<(usize, OsString)>,
+}
+
+impl Args {
+    pub fn new(words: impl IntoIterator<Item = OsString>) -> Self {
+        let is_flag = |word: &OsString| word.len() > 1 && word.as_encoded_bytes()[0] == b'-';
+        let (mut flags, mut operands) = (Vec::new(), Vec::new());
+        let mut words = words.into_iter().peekable();
+        while let Some(word) = words.next() {
+            match word.to_str().filter(|_| is_flag(&word)) {
+                None => operands.push((flags.len(), word)),
+                Some("--") => operands.extend(words.by_ref().map(|word| (flags.len(), word))),
+                Some("-h") => flags.push(("--help".into(), None)),
+                Some(flag) => flags.push(match flag.split_once('=') {
+                    Some((flag, value)) => (flag.into(), Some(value.into())),
+                    None if SWITCHES.contains(&flag) => (flag.into(), None),
+                    None => (flag.into(), words.next_if(|word| !is_flag(word))),
+                }),
+            }
+        }
+        Self { flags, operands }
+    }
+
+    /// The first value of a flag, which stays where it is.
+    pub fn peek(&self, flag: &str) -> Option<&OsString> {
+        self.flags.iter().find(|(name, _)| name == flag)?.1.as_ref()
+    }
+
+    pub fn switch(&mut self, flag: &str) -> Result<bool, Error> {
+        let values = self.take(flag);
+        if values.iter().any(Option::is_some) {
+            return Err(Error::usage(format!("{flag} takes no value")));
+        }
+        Ok(!values.is_empty())
+    }
+
+    /// Every value of a flag that may be repeated. `wanted` says what `parse` accepts.
+    pub fn each<T>(
+        &mut self,
+        flag: &str,
+        wanted: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<Vec<T>, Error> {
+        let refuse = |value: &OsString| {
+            Error::usage(format!("{flag} takes {wanted}, not {}", quoted(&value.to_string_lossy())))
+        };
+        let values = self.values(flag)?;
+        values
+            .iter()
+            .map(|value| value.to_str().and_then(&parse).ok_or_else(|| refuse(value)))
+            .collect()
+    }
+
+    /// The value of a flag that may be given once.
+    pub fn one<T>(
+        &mut self,
+        flag: &str,
+        wanted: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<T>, Error> {
+        at_most_one(flag, self.each(flag, wanted, parse)?)
+    }
+
+    pub fn text(&mut self, flag: &str) -> Result<Option<String>, Error> {
+        self.one(flag, "text", |text| Some(text.into()))
+    }
+
+    pub fn number<T: FromStr>(&mut self, flag: &str) -> Result<Option<T>, Error> {
+        self.one(flag, "a whole number of 0 or more", decimal)
+    }
+
+    pub fn path(&mut self, flag: &str) -> Result<Option<PathBuf>, Error> {
+        Ok(at_most_one(flag, self.values(flag)?)?.map(PathBuf::from))
+    }
+
+    /// `--threads`, where 0 stands for its absence: one thread a core.
+    pub fn threads(&mut self) -> Result<usize, Error> {
+        let positive = |text: &str| decimal(text).filter(|&threads: &usize| threads > 0);
+        Ok(self.one("--threads", "a whole number of 1 or more", positive)?.unwrap_or(0))
+    }
+
+    /// `--format`, which is the first of `formats` unless it is given.
+    pub fn format(&mut self, formats: &[&'static str]) -> Result<&'static str, Error> {
+        let known = |text: &str| formats.iter().copied().find(|&format| format == text);
+        let wanted = format!("one of {}", formats.join(", "));
+        Ok(self.one("--format", &wanted, known)?.unwrap_or(formats[0]))
+    }
+
+    /// Makes operands of the values of `flag`, in their places, and says whether there were any.
+    pub fn files_of(&mut self, flag: &str) -> Result<bool, Error> {
+        let places: Vec<_> = (0..self.flags.len()).filter(|&i| self.flags[i].0 == flag).collect();
+        for (place, file) in places.iter().zip(self.values(flag)?) {
+            let after = self.operands.partition_point(|(before, _)| before <= place);
+            self.operands.insert(after, (place + 1, file));
+        }
+        Ok(!places.is_empty())
+    }
+
+    pub fn operand(&mut self) -> Option<OsString> {
+        (!self.operands.is_empty()).then(|| self.operands.remove(0).1)
+    }
+
+    pub fn operands(&mut self) -> Vec<OsString> {
+        self.operands.drain(..).map(|(_, operand)| operand).collect()
+    }
+
+    /// Refuses whatever `command` has not taken.
+    pub fn finish(&self, command: &str) -> Result<(), Error> {
+        let flag = self.flags.iter().map(|(flag, _)| flag.into()).find(|flag| flag != "");
+        match flag.or(self.operands.first().map(|(_, operand)| operand.to_string_lossy())) {
+            None => Ok(()),
+            Some(word) => Err(Error::usage(format!(
+                "{command} does not take {}; see sealcheck {command} --help",
+                quoted(&word)
+            ))),
+        }
+    }
+
+    fn values(&mut self, flag: &str) -> Result<Vec<OsString>, Error> {
+        let values: Option<_> = self.take(flag).into_iter().collect();
+        values.ok_or_else(|| Error::usage(format!("{flag} needs a value")))
+    }
+
+    /// A flag that is taken keeps its place, with no name.
+    fn take(&mut self, flag: &str) -> Vec<Option<OsString>> {
+        let given = self.flags.iter_mut().filter(|(name, _)| name == flag);
+        given.map(|entry| std::mem::take(entry).1).collect()
+    }
+}
+
+/// A number in ASCII digits alone: no sign and no spaces.
+pub fn decimal<T: FromStr>(text: &str) -> Option<T> {
+    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
+}
+
+fn at_most_one<T>(flag: &str, mut values: Vec<T>) -> Result<Option<T>, Error> {
+    if values.len() > 1 {
+        return Err(Error::usage(format!("{flag} may be given only once")));
+    }
+    Ok(values.pop())
+}

@@ -1,0 +1,106 @@
+//! Arguments, the terminal and exit codes.
+
+mod args;
+mod output;
+mod prove;
+mod reports;
+
+use std::ffi::OsString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::input::read_json;
+use crate::json::quoted;
+use crate::report::json::write_blocked;
+use crate::verdict::Error;
+use args::Args;
+use output::{complain, print};
+
+/// A command's name, its help, and the function that runs it and gives its exit code.
+type Command = (&'static str, &'static str, fn(&mut Args) -> Result<u8, Error>);
+
+const COMMANDS: &[Command] = &[
+    ("prove", prove::HELP, prove::run),
+    ("canonical", CANONICAL_HELP, canonical),
+    ("verify-report", reports::VERIFY_REPORT_HELP, reports::verify_report),
+    ("audience", reports::AUDIENCE_HELP, reports::audience),
+    ("attest", reports::ATTEST_HELP, reports::attest),
+];
+
+const HELP: &str = "\
+sealcheck checks offline what an AI-agent gateway (CAGE) really did.
+
+Usage: sealcheck COMMAND [ARGUMENTS]
+
+Commands:
+  verify FILE...         Check a trace, an evidence stream or a custody archive
+  prove [MODEL]          Check the formal models by exhaustive search
+  explain [RULE]         Say what a rule demands, and what else can break it
+  replay RECORD FILE...  Run a saved result or report again, and say if it is true
+  canonical FILE         Write a JSON document in RFC 8785 form
+  verify-report FILE     Check that a conformance report is well formed, and who signed it
+  audience FILE          Print the audience for a token that attests a report
+  attest FILE            Attach such a token to a report
+
+Examples:
+  sealcheck verify events.jsonl
+  sealcheck verify archive/ --custody-key evidence.pem --format html > report.html
+  sealcheck prove governance --config ungated
+  sealcheck verify --help
+
+Exit codes: 0 verified; 1 a finding, or nothing to check; 2 bad arguments or unreadable input.
+";
+
+const CANONICAL_HELP: &str = "\
+Usage: sealcheck canonical FILE
+
+Writes one JSON document in RFC 8785 form, with no final newline. - is standard input.
+
+Example:
+  sealcheck canonical evidence.json | sha256sum
+";
+
+/// Runs the command that `arguments` name (the program's own name left out).
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let mut args = Args::new(arguments);
+    let wants_json = args.peek("--format").is_some_and(|format| format == "json");
+    // A bug of ours must end as "nothing is claimed", not as a code that a script may misread.
+    let outcome = catch_unwind(AssertUnwindSafe(|| dispatch(&mut args)));
+    let outcome = outcome.unwrap_or_else(|_| Err(Error::unreadable("internal error", "a panic")));
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        complain("error", &error);
+        if wants_json {
+            _ = print(|out| write_blocked(out, &error));
+        }
+        error.verdict().exit_code()
+    }))
+}
+
+fn dispatch(args: &mut Args) -> Result<u8, Error> {
+    let show = |text: &str| print(|out| out.write_all(text.as_bytes())).map(|()| 0);
+    if args.switch("--version")? {
+        return show(&format!("{}\n", crate::VERSION));
+    }
+    let mut name = args.operand();
+    let wants_help = args.switch("--help")? | name.take_if(|name| name == "help").is_some();
+    let Some(name) = name.or_else(|| args.operand()) else {
+        let refusal = Error::usage("no command given; see sealcheck --help");
+        return if wants_help { show(HELP) } else { Err(refusal) };
+    };
+    match COMMANDS.iter().find(|command| command.0 == name) {
+        Some((_, help, _)) if wants_help => show(help),
+        Some((_, _, run)) => run(args),
+        None => Err(Error::usage(format!(
+            "there is no command {}; see sealcheck --help",
+            quoted(&name.to_string_lossy())
+        ))),
+    }
+}
+
+fn canonical(args: &mut Args) -> Result<u8, Error> {
+    let file = args.operand().ok_or_else(|| Error::usage("canonical needs a file"))?;
+    args.finish("canonical")?;
+    let document = read_json(Path::new(&file))?;
+    print(|out| out.write_all(document.root().canonical().as_bytes())).map(|()| 0)
+}

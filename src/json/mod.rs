@@ -1,0 +1,18 @@
+//! Strict JSON: the one parser, RFC 8785 output, and a tree for what we write ourselves.
+
+mod canonical;
+mod error;
+mod parse;
+mod scan;
+mod value;
+mod write;
+
+#[cfg(test)]
+mod tests;
+
+pub use canonical::{canonical_number, canonical_string};
+pub use error::{Error, Fault, quoted};
+pub use parse::Document;
+pub use scan::{BLOCK, first_repeat, is_white_space, masks};
+pub use value::{Kind, MAX_WHOLE, Value};
+pub use write::{Json, Pretty};

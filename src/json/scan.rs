@@ -1,0 +1,60 @@
+//! Searches over text that the parser and the framing share.
+
+use std::collections::HashSet;
+
+/// The bytes that one mask covers.
+pub const BLOCK: usize = 64;
+
+/// The four characters that JSON allows between tokens.
+pub fn is_white_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\n' | b'\r' | b'\t')
+}
+
+/// A mask for each block of `bytes`, in which bit `i` says whether byte `i` is `wanted`.
+/// The last block is filled up with spaces.
+#[inline(always)]
+pub fn masks(bytes: &[u8], wanted: impl Fn(u8) -> bool + Copy) -> impl Iterator<Item = u64> {
+    bytes.chunks(BLOCK).map(move |block| match block.first_chunk() {
+        Some(whole) => mask(whole, wanted),
+        None => {
+            let mut padded = [b' '; BLOCK];
+            padded[..block.len()].copy_from_slice(block);
+            mask(&padded, wanted)
+        }
+    })
+}
+
+/// Written in two steps so that the compiler turns the first into vector comparisons.
+#[inline(always)]
+fn mask(block: &[u8; BLOCK], wanted: impl Fn(u8) -> bool) -> u64 {
+    // The product has the low bit of byte `i` at bit `56 + i`.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let flags: [u8; BLOCK] = std::array::from_fn(|i| u8::from(wanted(block[i])));
+    let eights = flags.as_chunks().0.iter().map(|&eight| u64::from_le_bytes(eight));
+    eights
+        .enumerate()
+        .fold(0, |mask, (i, eight)| mask | eight.wrapping_mul(GATHER) >> 56 << (8 * i))
+}
+
+/// The first name that an earlier one equals, in time linear in their number.
+#[inline(always)]
+pub fn first_repeat<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Option<&'a [u8]> {
+    const FEW: usize = 48;
+    // Equal names have equal marks, so a name with a new mark needs no comparing.
+    let mut marked = [false; 256];
+    for (count, name) in names.clone().enumerate() {
+        if count == FEW {
+            let mut seen = HashSet::new();
+            return names.into_iter().find(|&name| !seen.insert(name));
+        }
+        let mark = match name {
+            [first, .., last] => (name.len() as u8).wrapping_mul(29) ^ first ^ (last << 3),
+            _ => 0,
+        };
+        let suspect = std::mem::replace(&mut marked[usize::from(mark)], true);
+        if suspect && names.clone().take(count).any(|earlier| earlier == name) {
+            return Some(name);
+        }
+    }
+    None
+}

@@ -1,0 +1,6 @@
+//! Views of a result. None of them computes a verdict.
+
+pub mod conformance;
+pub mod json;
+pub mod prove;
+pub mod wording;

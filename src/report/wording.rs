@@ -1,0 +1,34 @@
+//! Small pieces of wording that every view shares.
+
+use std::fmt::Write as _;
+
+/// `text` with everything escaped that could move a cursor, hide text or change its direction.
+pub fn printable(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        // After a letter, `escape_debug` leaves combining accents alone, and so do we.
+        let is_plain = matches!(character, ' '..='~')
+            || !character.is_ascii() && format!("a{character}").escape_debug().count() == 2;
+        if is_plain { out.push(character) } else { _ = write!(out, "{}", character.escape_debug()) }
+    }
+    out
+}
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
+
+/// `1 event`, `2 events`, `2 entries`, `2 batches`.
+pub fn counted(number: u64, noun: &str) -> String {
+    let noun = match noun.strip_suffix("ry") {
+        _ if number == 1 => noun.into(),
+        Some(stem) => format!("{stem}ries"),
+        None if noun.ends_with("ch") => format!("{noun}es"),
+        None => format!("{noun}s"),
+    };
+    format!("{} {noun}", grouped(number))
+}

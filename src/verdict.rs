@@ -1,0 +1,178 @@
+//! The three states of a result (SPEC.md, "The result").
+
+use std::fmt;
+
+use crate::crypto::sha256;
+use crate::json::Json;
+
+/// Rises whenever a rule changes, so that a saved result says which rules it was made under.
+pub const RULESET: u64 = 1;
+
+/// How a run ended. Only [`Status::Verified`] can hold a `proof_ref`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Something was checked, and no rule or property is broken.
+    Verified(ProofRef),
+    /// There is a finding, or nothing to check, or a search hit its limit.
+    Unverifiable,
+    /// Bad arguments or unreadable input: nothing is claimed.
+    Blocked,
+}
+
+/// `sha256:` and the SHA-256 of a result's evidence in RFC 8785 form.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProofRef(String);
+
+/// Why a run ended as it did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The evidence breaks no rule.
+    Conforms,
+    /// The evidence breaks a rule.
+    Violated,
+    /// Every finding may have its cause before the start of the slice.
+    Undecided,
+    /// There was nothing to check.
+    Empty,
+    /// This period is clean, but an earlier one was not.
+    EarlierFindings,
+    /// An input could not be read, or an output could not be written.
+    Unreadable,
+    /// The model has its properties.
+    ModelHolds,
+    /// The model breaks a property, or differs from a pin.
+    ModelViolated,
+    /// A search stopped at its limit.
+    ModelLimit,
+    /// The saved record is true, and what it covers passes.
+    Reproduced,
+    /// The saved record is not what a new run gives.
+    Differs,
+    /// The arguments make no sense.
+    Usage,
+}
+
+/// A status, and the reason that it follows from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    status: Status,
+    reason: Reason,
+}
+
+/// Why nothing can be claimed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    reason: Reason,
+    message: String,
+}
+
+impl Verdict {
+    /// `evidence` is all that decided the verdict, and nothing else.
+    pub(crate) fn new(reason: Reason, evidence: &Json) -> Self {
+        use Reason::*;
+        let status = match reason {
+            Conforms | ModelHolds | Reproduced => {
+                let digest = sha256(evidence.canonical().as_bytes());
+                Status::Verified(ProofRef(format!("sha256:{digest}")))
+            }
+            Violated | Undecided | Empty | EarlierFindings => Status::Unverifiable,
+            ModelViolated | ModelLimit | Differs => Status::Unverifiable,
+            Unreadable | Usage => Status::Blocked,
+        };
+        Self { status, reason }
+    }
+
+    /// Which of the three states this is.
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    /// The result's `constraint_id`.
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+
+    /// Set exactly when the status is [`Status::Verified`].
+    pub fn proof_ref(&self) -> Option<&str> {
+        match &self.status {
+            Status::Verified(proof_ref) => Some(&proof_ref.0),
+            Status::Unverifiable | Status::Blocked => None,
+        }
+    }
+
+    /// Whether the status is [`Status::Verified`].
+    pub fn is_verified(&self) -> bool {
+        self.proof_ref().is_some()
+    }
+
+    /// The exit code of the command: 0, 1 or 2.
+    pub fn exit_code(&self) -> u8 {
+        match self.status {
+            Status::Verified(_) => 0,
+            Status::Unverifiable => 1,
+            Status::Blocked => 2,
+        }
+    }
+}
+
+impl Status {
+    /// `VERIFIED`, `UNVERIFIABLE` or `BLOCKED`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Verified(_) => "VERIFIED",
+            Self::Unverifiable => "UNVERIFIABLE",
+            Self::Blocked => "BLOCKED",
+        }
+    }
+}
+
+impl Reason {
+    /// The dotted name, such as `evidence.conforms`.
+    pub fn constraint_id(self) -> &'static str {
+        match self {
+            Self::Conforms => "evidence.conforms",
+            Self::Violated => "evidence.violated",
+            Self::Undecided => "evidence.undecided",
+            Self::Empty => "evidence.empty",
+            Self::EarlierFindings => "evidence.earlier_findings",
+            Self::Unreadable => "evidence.unreadable",
+            Self::ModelHolds => "model.holds",
+            Self::ModelViolated => "model.violated",
+            Self::ModelLimit => "model.limit",
+            Self::Reproduced => "replay.reproduced",
+            Self::Differs => "replay.differs",
+            Self::Usage => "usage",
+        }
+    }
+}
+
+impl Error {
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self { reason: Reason::Usage, message: message.into() }
+    }
+
+    /// `place` is a file's name, with `:line` if there is one.
+    pub(crate) fn unreadable(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self { reason: Reason::Unreadable, message: format!("{place}: {cause}") }
+    }
+
+    /// The same error, with one more thing that the user must know.
+    pub(crate) fn and(self, note: impl fmt::Display) -> Self {
+        Self { message: format!("{}; {note}", self.message), ..self }
+    }
+
+    /// Always [`Status::Blocked`].
+    pub fn verdict(&self) -> Verdict {
+        Verdict::new(self.reason, &Json::Null)
+    }
+}
+
+/// The message may quote the input: escape it before showing it in a terminal or a page.
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
