@@ -1,4 +1,5 @@
 use super::*;
+use crate::crypto::{decode_hex, testing::nist_file};
 use crate::rng::Rng;
 
 #[test]
@@ -41,5 +42,22 @@ fn the_chosen_kernel_equals_its_twin_on_every_byte_at_every_position() {
             portable::compress(&mut twin, &[block]);
             assert_eq!(chosen, twin, "byte {byte} at {position}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs NIST's files in SEALCHECK_SHARED"]
+fn every_kernel_passes_the_nist_files() {
+    let text = nist_file("SHA256ShortMsg.rsp") + &nist_file("SHA256LongMsg.rsp");
+    let values = |name| text.lines().filter_map(move |line| line.strip_prefix(name));
+    assert_eq!(values("MD = ").count(), 129);
+    for ((bits, hex), expected) in values("Len = ").zip(values("Msg = ")).zip(values("MD = ")) {
+        let message = &decode_hex(hex).unwrap()[..bits.parse::<usize>().unwrap() / 8];
+        assert_eq!(sha256(message).to_string(), expected, "chosen kernel, {bits} bits");
+
+        let (mut state, (blocks, tail)) = (INITIAL, message.as_chunks());
+        portable::compress(&mut state, blocks);
+        let digest = pad_and_finish(state, tail, message.len() as u64, portable::compress);
+        assert_eq!(digest.to_string(), expected, "portable, {bits} bits");
     }
 }
