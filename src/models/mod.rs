@@ -1,1 +1,3 @@
 //! The bundled models.
+
+pub mod governance;
