@@ -61,6 +61,9 @@ fn of_text(text: &[u8], error: &Error) -> Option<String> {
             _ if at(&["error:", "ERROR,", "(error)"]) => {
                 format!("redis-cli printed an error in place of records; mend that, and {USE_JSON}")
             }
+            '{' if text[..error.offset].ends_with(b"}\r") => {
+                "the lines end in CR alone; convert them with: tr '\\r' '\\n' < FILE".into()
+            }
             _ if at(&["NaN", "Infinity"]) => "JSON has no NaN or Infinity".into(),
             _ => return None,
         },

@@ -1,6 +1,18 @@
 //! Reading: whole small files, the framing of logs, and the one ordered parallel pipeline.
 
+mod chunk;
+mod framing;
 mod hint;
+mod log;
+pub mod pipeline;
+mod reader;
 mod whole;
 
+#[cfg(test)]
+mod tests;
+
+pub use chunk::{Chunk, Entry};
+pub use framing::Framing;
+pub use log::{Input, InputDigest, Log};
+pub use reader::Reader;
 pub use whole::{MAX_ENTRY, parse_file, read_file, read_json};

@@ -45,6 +45,19 @@ impl Error {
     }
 }
 
+#[cold]
+pub(super) fn expected(wanted: &'static str, source: &str, at: usize) -> Box<Error> {
+    let found = source.get(at..).and_then(|rest| rest.chars().next()).unwrap_or_default();
+    fault(Fault::Expected { wanted, found }, source, at)
+}
+
+/// Whatever goes wrong at the very end of the text, the cause is that more should follow.
+#[cold]
+pub(super) fn fault(fault: Fault, source: &str, at: usize) -> Box<Error> {
+    let fault = if at < source.len() { fault } else { Fault::CutShort };
+    Error::new(fault, source.as_bytes(), at.min(source.len()))
+}
+
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {

@@ -4,6 +4,7 @@ mod canonical;
 mod error;
 mod parse;
 mod scan;
+mod string;
 mod value;
 mod write;
 
@@ -13,6 +14,6 @@ mod tests;
 pub use canonical::{canonical_number, canonical_string};
 pub use error::{Error, Fault, quoted};
 pub use parse::Document;
-pub use scan::{BLOCK, first_repeat, is_white_space, masks};
+pub use scan::{BLOCK, find, first_repeat, is_white_space, masks};
 pub use value::{Kind, MAX_WHOLE, Value};
 pub use write::{Json, Pretty};

@@ -58,3 +58,19 @@ pub fn first_repeat<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Option
     }
     None
 }
+
+/// The offset of the first `wanted` byte.
+#[inline]
+pub fn find(bytes: &[u8], wanted: u8) -> Option<usize> {
+    let lacks =
+        |block: &&[u8; BLOCK]| !block.iter().fold(false, |any, &byte| any | (byte == wanted));
+    let start = BLOCK * bytes.as_chunks().0.iter().take_while(lacks).count();
+    let mask = masks(&bytes[start..], |byte| byte == wanted).next().filter(|&mask| mask != 0)?;
+    Some(start + mask.trailing_zeros() as usize)
+}
+
+/// Past the end this is NUL, which no rule of the grammar accepts.
+#[inline(always)]
+pub(super) fn byte(source: &str, at: usize) -> u8 {
+    source.as_bytes().get(at).copied().unwrap_or(0)
+}

@@ -21,45 +21,46 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub kind: Kind,
-    /// The range of a scalar in the document's text. Both are a container's opening bracket.
+    /// Where it starts in the document's text.
     pub start: u32,
-    pub end: u32,
-    /// The first node that is not inside this one.
-    pub next: u32,
+    /// A scalar's length there. For a container, the place of the node after its own.
+    pub extent: u32,
+    /// How many nodes it has, its own included.
+    pub size: u32,
 }
 
 /// One value of a [`Document`].
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub(super) document: &'a Document,
-    pub(super) index: usize,
+    pub(super) node: &'a Node,
 }
 
 impl<'a> Value<'a> {
-    #[inline]
-    pub(super) fn node(self) -> Node {
-        self.document.nodes[self.index]
+    #[inline(always)]
+    fn range(self) -> std::ops::Range<usize> {
+        self.node.start as usize..self.node.start as usize + self.node.extent as usize
     }
 
     #[inline]
     pub(super) fn bytes(self) -> &'a [u8] {
-        &self.document.text.as_bytes()[self.node().start as usize..self.node().end as usize]
+        &self.document.text.as_bytes()[self.range()]
     }
 
     /// A string's content, or any other scalar as it was written.
     #[inline]
-    pub fn text(self) -> &'a str {
-        &self.document.text[self.node().start as usize..self.node().end as usize]
+    pub(super) fn text(self) -> &'a str {
+        &self.document.text[self.range()]
     }
 
     #[inline]
     pub fn kind(self) -> Kind {
-        self.node().kind
+        self.node.kind
     }
 
     /// Where the value stands in the source. A string with escapes does not know.
     pub fn offset(self) -> Option<usize> {
-        Some(self.node().start as usize).filter(|&start| start < self.document.source_length)
+        Some(self.node.start as usize).filter(|&start| start < self.document.source_length)
     }
 
     #[inline]
@@ -77,13 +78,20 @@ impl<'a> Value<'a> {
         (self.kind() == Kind::String).then(|| self.text())
     }
 
+    /// Whether this is the string `text`.
+    #[inline(always)]
+    pub fn is(self, text: &str) -> bool {
+        self.node.extent as usize == text.len()
+            && self.kind() == Kind::String
+            && self.bytes() == text.as_bytes()
+    }
+
     /// The nearest double.
-    #[inline]
+    #[inline(always)]
     pub fn as_f64(self) -> Option<f64> {
-        match (self.kind(), self.bytes()) {
-            (Kind::Number, [digit]) => Some(f64::from(digit - b'0')),
-            (Kind::Number, _) => self.text().parse().ok(),
-            _ => None,
+        match (self.kind() == Kind::Number).then(|| self.bytes())? {
+            [digit] => Some(f64::from(digit - b'0')),
+            _ => self.text().parse().ok(),
         }
     }
 
@@ -110,8 +118,12 @@ impl<'a> Value<'a> {
     }
 
     /// The elements, if this is an array of exactly two.
-    #[inline]
+    #[inline(always)]
     pub fn as_pair(self) -> Option<(Self, Self)> {
+        if let (Kind::Array, [first, second]) = (self.kind(), self.inside()) {
+            return (first.size == 1)
+                .then_some((Self { node: first, ..self }, Self { node: second, ..self }));
+        }
         let mut elements = self.as_array()?;
         let pair = (elements.next()?, elements.next()?);
         elements.next().is_none().then_some(pair)
@@ -125,7 +137,7 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     pub fn get(self, name: &str) -> Option<Self> {
-        self.pairs().find(|(other, _)| other.bytes() == name.as_bytes()).map(|(_, value)| value)
+        self.pairs().find(|(other, _)| other.is(name)).map(|(_, value)| value)
     }
 
     /// Like [`Self::get`] for each of `names`, in one pass over the members.
@@ -133,8 +145,7 @@ impl<'a> Value<'a> {
     pub fn pick<const N: usize>(self, names: [&str; N]) -> [Option<Self>; N] {
         let mut found = [None; N];
         for (name, value) in self.pairs() {
-            let name = name.bytes();
-            if let Some(slot) = (0..N).find(|&slot| names[slot].as_bytes() == name) {
+            if let Some(slot) = (0..N).find(|&slot| name.is(names[slot])) {
                 found[slot] = Some(value);
             }
         }
@@ -144,7 +155,7 @@ impl<'a> Value<'a> {
     /// This value and every name and value inside it, at any depth.
     #[inline]
     pub fn descendants(self) -> impl Iterator<Item = Self> {
-        (self.index..self.node().next as usize).map(move |index| Self { index, ..self })
+        std::iter::once(self).chain(self.inside().iter().map(move |node| Self { node, ..self }))
     }
 
     /// Whether this is `null`, `false`, zero, `""`, `[]` or `{}`.
@@ -168,25 +179,29 @@ impl<'a> Value<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn inside(self) -> &'a [Node] {
+        let (first, count) = (self.node.extent as usize, self.node.size as usize - 1);
+        self.document.nodes.get(first..first + count).unwrap_or(&[])
+    }
+
+    #[inline(always)]
     pub(super) fn children(self) -> impl Iterator<Item = Self> + Clone {
-        let (mut index, end) = (self.index + 1, self.node().next as usize);
+        let mut rest = self.inside();
         std::iter::from_fn(move || {
-            let child = (index < end).then_some(Self { index, ..self })?;
-            index = child.node().next as usize;
-            Some(child)
+            let node = rest.first()?;
+            rest = &rest[node.size as usize..];
+            Some(Self { node, ..self })
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pairs(self) -> impl Iterator<Item = (Self, Self)> + Clone {
-        let mut index = self.index + 1;
-        let end = self.as_object().map_or(0, |object| object.node().next as usize);
+        let mut rest = self.as_object().map_or(&[][..], Self::inside);
         std::iter::from_fn(move || {
-            let name = (index < end).then_some(Self { index, ..self })?;
-            let value = Self { index: index + 1, ..self };
-            index = value.node().next as usize;
-            Some((name, value))
+            let [name, node, ..] = rest else { return None };
+            rest = &rest[1 + node.size as usize..];
+            Some((Self { node: name, ..self }, Self { node, ..self }))
         })
     }
 }
