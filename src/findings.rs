@@ -1,0 +1,138 @@
+//! The findings of a run: all are counted, and the first are kept.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use crate::finding::{Breach, Breaches, FileNumber, Finding, Location, Place};
+use crate::rule::Rule;
+use crate::state::{Id, Parts, Table};
+
+/// A conformance report shows this many of each rule, however few the result lists.
+const KEPT_OF_EACH_RULE: u64 = 50;
+
+/// What findings are about. The default is the input as a whole.
+#[derive(Clone, Copy, Default)]
+pub struct Subject<'a> {
+    pub index: Option<u64>,
+    pub place: Option<Place>,
+    pub chain_id: Option<&'a Id>,
+    pub sequence: Option<u64>,
+    /// Whether a cause may lie before the start of the input.
+    pub in_slice: bool,
+}
+
+/// A [`Finding`] in little room.
+struct Kept {
+    index: Option<u64>,
+    sequence: Option<u64>,
+    place: Option<Place>,
+    related: Option<Place>,
+    message: Arc<str>,
+    chain: Option<u32>,
+    rule: Rule,
+    undecided: bool,
+    is_first_of_rule: bool,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    most_listed: usize,
+    kept: Vec<Kept>,
+    counts: [u64; Rule::ALL.len()],
+    undecided: u64,
+    /// Those of earlier periods too, since joins point into them.
+    files: Table<String, ()>,
+    chains: Table<String, ()>,
+}
+
+impl Findings {
+    pub fn new(most_listed: usize) -> Self {
+        Self { most_listed, ..Self::default() }
+    }
+
+    /// The number by which places name the file `name`.
+    pub fn file(&mut self, name: &String) -> FileNumber {
+        FileNumber(NonZeroU32::MIN.saturating_add(self.files.row(name) as u32))
+    }
+
+    #[inline]
+    pub fn add(&mut self, subject: Subject, breaches: &Breaches) {
+        breaches.0.iter().for_each(|breach| self.add_one(subject, breach));
+    }
+
+    fn add_one(&mut self, subject: Subject, breach: &Breach) {
+        let (rule, earlier) = (breach.rule, self.count(breach.rule));
+        let undecided = subject.in_slice && breach.lacks_cause;
+        self.counts[rule as usize] += 1;
+        self.undecided += u64::from(undecided);
+        if self.kept.len() >= self.most_listed && earlier >= KEPT_OF_EACH_RULE {
+            return;
+        }
+        let message = match self.kept.last() {
+            Some(last) if *last.message == breach.message => last.message.clone(),
+            _ => breach.message.as_str().into(),
+        };
+        self.kept.push(Kept {
+            index: subject.index,
+            sequence: subject.sequence,
+            place: subject.place,
+            related: breach.related,
+            message,
+            chain: subject.chain_id.map(|id| self.chains.row(&id.text().into()) as u32),
+            rule,
+            undecided,
+            is_first_of_rule: earlier == 0,
+        });
+    }
+
+    pub fn count(&self, rule: Rule) -> u64 {
+        self.counts[rule as usize]
+    }
+
+    pub fn total(&self) -> u64 {
+        self.counts.iter().sum()
+    }
+
+    pub fn undecided(&self) -> u64 {
+        self.undecided
+    }
+
+    /// The first finding of each rule, and as many of the earliest others as there is room for.
+    pub fn listed(&self) -> impl Iterator<Item = Finding<'_>> + Clone {
+        let broken_rules = self.counts.iter().filter(|&&count| count > 0).count();
+        let (room, mut others) = (self.most_listed.saturating_sub(broken_rules), 0);
+        let is_listed = move |kept: &&Kept| {
+            others += usize::from(!kept.is_first_of_rule);
+            kept.is_first_of_rule || others <= room
+        };
+        self.kept.iter().filter(is_listed).map(|kept| self.view(kept))
+    }
+
+    /// The first 50 of `rule`.
+    pub fn first_of(&self, rule: Rule) -> impl Iterator<Item = Finding<'_>> {
+        let of_rule = self.kept.iter().filter(move |kept| kept.rule == rule);
+        of_rule.take(KEPT_OF_EACH_RULE as usize).map(|kept| self.view(kept))
+    }
+
+    fn view<'a>(&'a self, kept: &'a Kept) -> Finding<'a> {
+        let locate = |place: Option<Place>| {
+            let Place { file, line } = place?;
+            let (file, ()) = self.files.rows().get(file.0.get() as usize - 1)?;
+            Some(Location { file, line: (line > 0).then_some(line) })
+        };
+        Finding {
+            index: kept.index,
+            rule: kept.rule,
+            message: &kept.message,
+            location: locate(kept.place),
+            related: locate(kept.related),
+            chain_id: kept.chain.map(|row| self.chains.rows()[row as usize].0.as_str()),
+            sequence: kept.sequence,
+            undecided: kept.undecided,
+        }
+    }
+
+    pub fn parts(&mut self) -> Parts<'_> {
+        vec![("file", &mut self.files)]
+    }
+}
