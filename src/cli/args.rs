@@ -130,7 +130,8 @@ impl Args {
 
     /// Refuses whatever `command` has not taken.
     pub fn finish(&self, command: &str) -> Result<(), Error> {
-        let flag = self.flags.iter().map(|(flag, _)| flag.into()).find(|flag| flag != "");
+        let flag =
+            self.flags.iter().find(|(flag, _)| !flag.is_empty()).map(|(flag, _)| flag.into());
         match flag.or(self.operands.first().map(|(_, operand)| operand.to_string_lossy())) {
             None => Ok(()),
             Some(word) => Err(Error::usage(format!(

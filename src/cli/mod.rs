@@ -2,8 +2,10 @@
 
 mod args;
 mod output;
+mod progress;
 mod prove;
 mod reports;
+mod verify;
 
 use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,7 +14,9 @@ use std::process::ExitCode;
 
 use crate::input::read_json;
 use crate::json::quoted;
+use crate::report::explain;
 use crate::report::json::write_blocked;
+use crate::rule::Rule;
 use crate::verdict::Error;
 use args::Args;
 use output::{complain, print};
@@ -21,7 +25,9 @@ use output::{complain, print};
 type Command = (&'static str, &'static str, fn(&mut Args) -> Result<u8, Error>);
 
 const COMMANDS: &[Command] = &[
+    ("verify", verify::HELP, verify::run),
     ("prove", prove::HELP, prove::run),
+    ("explain", EXPLAIN_HELP, explain),
     ("canonical", CANONICAL_HELP, canonical),
     ("verify-report", reports::VERIFY_REPORT_HELP, reports::verify_report),
     ("audience", reports::AUDIENCE_HELP, reports::audience),
@@ -52,6 +58,16 @@ Examples:
 Exit codes: 0 verified; 1 a finding, or nothing to check; 2 bad arguments or unreadable input.
 ";
 
+const EXPLAIN_HELP: &str = "\
+Usage: sealcheck explain [RULE]
+
+Says what a rule demands, why it matters, and which honest situations also break it.
+With no rule, it lists them all.
+
+Example:
+  sealcheck explain no_direct_bind
+";
+
 const CANONICAL_HELP: &str = "\
 Usage: sealcheck canonical FILE
 
@@ -78,7 +94,6 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 }
 
 fn dispatch(args: &mut Args) -> Result<u8, Error> {
-    let show = |text: &str| print(|out| out.write_all(text.as_bytes())).map(|()| 0);
     if args.switch("--version")? {
         return show(&format!("{}\n", crate::VERSION));
     }
@@ -102,5 +117,23 @@ fn canonical(args: &mut Args) -> Result<u8, Error> {
     let file = args.operand().ok_or_else(|| Error::usage("canonical needs a file"))?;
     args.finish("canonical")?;
     let document = read_json(Path::new(&file))?;
-    print(|out| out.write_all(document.root().canonical().as_bytes())).map(|()| 0)
+    show(&document.root().canonical())
+}
+
+fn explain(args: &mut Args) -> Result<u8, Error> {
+    let name = args.operand();
+    args.finish("explain")?;
+    let Some(name) = name else { return show(&explain::index()) };
+    let name = name.to_string_lossy().to_lowercase().replace('-', "_");
+    match Rule::ALL.iter().find(|rule| rule.name() == name) {
+        Some(&rule) => show(&explain::page(rule)),
+        None => Err(Error::usage(format!(
+            "there is no rule {}; sealcheck explain lists them",
+            quoted(&name)
+        ))),
+    }
+}
+
+fn show(text: &str) -> Result<u8, Error> {
+    print(|out| out.write_all(text.as_bytes())).map(|()| 0)
 }

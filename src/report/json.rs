@@ -2,8 +2,15 @@
 
 use std::io;
 
+use super::summary::not_checked;
+use crate::finding::Finding;
 use crate::json::{Json, Pretty};
+use crate::models::governance::{self, Phase, Profile};
+use crate::rule::Mode;
+use crate::trace::reachable::Results;
 use crate::verdict::{Error, Reason, Verdict};
+use crate::verify::coverage::Tally;
+use crate::verify::{Audit, ChainCoverage};
 
 /// The version of the result's format.
 pub const SCHEMA: &str = "sealcheck-result/1";
@@ -42,6 +49,123 @@ fn write_long_result(
 pub fn write_blocked(out: &mut dyn io::Write, error: &Error) -> io::Result<()> {
     let fields = vec![("findings", Json::Array(Vec::new())), ("error", error.to_string().into())];
     write_result(out, &error.verdict(), &fields)
+}
+
+pub fn write_audit(out: &mut dyn io::Write, audit: &Audit) -> io::Result<()> {
+    write_about_audit(out, audit, audit.verdict(), vec![("evidence", audit.evidence.clone())])
+}
+
+/// A result that has `fields`, and then all that `audit` found.
+pub fn write_about_audit(
+    out: &mut dyn io::Write,
+    audit: &Audit,
+    verdict: &Verdict,
+    mut fields: Fields,
+) -> io::Result<()> {
+    let inputs = audit.inputs().iter().map(|input| {
+        let (name, sha256) = (input.name.as_str().into(), input.sha256.to_string().into());
+        Json::object([("name", name), ("sha256", sha256), ("bytes", input.bytes.into())])
+    });
+    fields.extend([
+        ("inputs", Json::array(inputs)),
+        ("checked", audit.checked().into()),
+        ("skipped", audit.skipped().into()),
+        ("rules", Json::object(audit.rules().map(|(rule, count)| (rule.name(), count.into())))),
+    ]);
+    fields.extend(audit.earlier_findings().map(|earlier| ("earlier_findings", earlier.into())));
+    write_long_result(out, verdict, &fields, |json| {
+        json.open_array(Some("findings"));
+        audit.findings().try_for_each(|finding| write_finding(json, &finding, audit.mode()))?;
+        json.close()?;
+        json.value(Some("coverage"), &coverage(audit));
+        Ok(())
+    })
+}
+
+fn write_finding(json: &mut Pretty, finding: &Finding, mode: Mode) -> io::Result<()> {
+    json.open_object(None);
+    let mut member = |name, value: Json| json.value(Some(name), &value);
+    member("index", finding.index.map_or((-1_i64).into(), Json::from));
+    member("rule", finding.rule.name().into());
+    member("file", finding.location.map(|location| location.file).into());
+    member("line", finding.location.and_then(|location| location.line).into());
+    member("message", finding.message.into());
+    let related = finding
+        .related
+        .map(|at| Json::object([("file", at.file.into()), ("line", at.line.into())]));
+    member("related", related.into());
+    if mode != Mode::Trace {
+        member("chain_id", finding.chain_id.into());
+        member("sequence", finding.sequence.into());
+        member("undecided", finding.undecided.into());
+    }
+    json.close()
+}
+
+fn coverage(audit: &Audit) -> Json {
+    let (coverage, total) = (&audit.coverage, audit.coverage.total());
+    let tally = |tally: &Tally| {
+        Json::object(tally.counts().into_iter().map(|(name, count)| (name, count.into())))
+    };
+    let verdicts = governance::Verdict::ALL
+        .map(|verdict| (verdict.name(), total.verdicts[verdict as usize].into()));
+    let mut states = Vec::new();
+    for (profile, phase) in
+        Profile::ALL.into_iter().flat_map(|profile| Phase::ALL.map(|phase| (profile, phase)))
+    {
+        let counts =
+            Results::ALL.map(|results| (results, coverage.decisions_in(profile, phase, results)));
+        states.extend(counts.into_iter().filter(|&(_, count)| count > 0).map(
+            |(results, count)| {
+                Json::object([
+                    ("profile", profile.name().into()),
+                    ("phase", phase.name().into()),
+                    ("results", results.name().into()),
+                    ("count", count.into()),
+                ])
+            },
+        ));
+    }
+    let event_types = match audit.mode() {
+        Mode::Trace => Json::object([(crate::trace::EVENT_TYPE, audit.checked().into())]),
+        Mode::Stream | Mode::Archive => tally(&coverage.event_types),
+    };
+    let mut members = vec![
+        ("event_types", event_types),
+        ("decisions", total.decisions().into()),
+        ("executions", total.executions.into()),
+        ("verdicts", Json::object(verdicts)),
+        ("failing_tiers", tally(&coverage.failing_tiers)),
+        ("states", Json::Array(states)),
+        ("chains", Json::array(audit.chains().iter().map(chain))),
+        ("not_checked", Json::array(not_checked(audit).into_iter().map(|(name, _)| name))),
+    ];
+    if audit.mode() != Mode::Trace {
+        members.push(("context_records", coverage.context.into()));
+        members.push(("undecided_findings", audit.findings.undecided().into()));
+    }
+    if audit.mode() == Mode::Archive {
+        members.push(("batches", coverage.batches.into()));
+        members.push(("deployment_postures", Json::array(coverage.postures.clone())));
+    }
+    Json::object(members)
+}
+
+fn chain(chain: &ChainCoverage) -> Json {
+    Json::object([
+        ("chain_id", chain.chain_id.as_deref().into()),
+        ("first_sequence", chain.first_sequence.into()),
+        ("last_sequence", chain.last_sequence.into()),
+        ("head_hash", chain.head_hash.map(|hash| hash.to_string()).into()),
+        ("from_genesis", chain.is_from_genesis().into()),
+        ("from_sequence", chain.from_sequence.into()),
+        ("gaps", chain.gaps.into()),
+        (
+            "missing",
+            Json::array(chain.missing.iter().map(|&(first, last)| Json::array([first, last]))),
+        ),
+        ("signatures_checked", chain.signatures_checked.into()),
+    ])
 }
 
 /// Safe to show to the agent under audit: it names no rule and quotes no input.

@@ -1,6 +1,9 @@
 //! Views of a result. None of them computes a verdict.
 
 pub mod conformance;
+pub mod explain;
 pub mod json;
 pub mod prove;
+pub mod summary;
+pub mod text;
 pub mod wording;

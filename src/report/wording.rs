@@ -32,3 +32,19 @@ pub fn counted(number: u64, noun: &str) -> String {
     };
     format!("{} {noun}", grouped(number))
 }
+
+/// A paragraph of our own, in lines that fit a terminal.
+pub fn wrapped(paragraph: &str) -> String {
+    const WIDTH: usize = 80;
+    let (mut out, mut line_start) = (String::new(), 0);
+    for word in paragraph.split_whitespace() {
+        if out.len() - line_start + word.len() >= WIDTH && !out.is_empty() {
+            out.push('\n');
+            line_start = out.len();
+        } else if !out.is_empty() {
+            out.push(' ');
+        }
+        out.push_str(word);
+    }
+    out + "\n"
+}

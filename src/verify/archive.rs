@@ -1,0 +1,135 @@
+//! An archive: the pipeline, wired to the custody rules and to the stream rules within them.
+
+use std::path::Path;
+
+use super::run::Run;
+use crate::crypto::Digest;
+use crate::custody::{self, Batch, Examined, Keys, Link, Listing, Suffix};
+use crate::finding::Breaches;
+use crate::findings::Subject;
+use crate::input::{InputDigest, pipeline};
+use crate::rule::Rule;
+use crate::state::Id;
+use crate::verdict::Error;
+
+/// Small batches go through the pipeline together, until their names promise this many records.
+const RECORDS_A_JOB: u64 = 128;
+
+#[derive(Default)]
+struct Job<'a> {
+    batches: &'a [Batch],
+    scratch: custody::Scratch,
+    examined: Vec<Result<Examined, Error>>,
+}
+
+/// What is gathered from the batches, in order.
+#[derive(Default)]
+struct Gathered<'a> {
+    files: Vec<(String, Digest)>,
+    bytes: u64,
+    links: Vec<Link>,
+    /// The batch and chain of each link.
+    linked: Vec<&'a Batch>,
+    latest_chain: Option<Id>,
+}
+
+pub fn check(archive: &Path, keys: &Keys, run: &mut Run) -> Result<InputDigest, Error> {
+    let listing = Listing::of(archive)?;
+    for stray in &listing.strays {
+        let breach = Rule::CustodyDigest.broken("the file is neither a batch nor an attestation");
+        report(run, stray, None, &Breaches(vec![breach]));
+    }
+    let (mut unread, mut gathered) = (&listing.batches[..], Gathered::default());
+    pipeline::run(
+        run.options.threads,
+        |job: &mut Job| {
+            (job.batches, unread) = unread.split_at(job_size(unread));
+            unread.is_empty()
+        },
+        |job| {
+            job.examined.extend(
+                job.batches.iter().map(|batch| custody::examine(batch, keys, &mut job.scratch)),
+            )
+        },
+        |job| {
+            let mut examined = job.batches.iter().zip(job.examined.drain(..));
+            examined.try_for_each(|(batch, examined)| {
+                examined.map(|examined| gathered.fold(batch, examined, run))
+            })
+        },
+    )?;
+
+    let state = &mut run.state;
+    if let Some(unknown) = run
+        .options
+        .from_sequence
+        .iter()
+        .filter_map(|start| start.chain_id.as_ref())
+        .find(|id| !state.chains.contains(&Id::new(id)))
+    {
+        return Err(Error::usage(format!(
+            "--from-sequence names the chain {unknown}, which the archive lacks"
+        )));
+    }
+    let is_declared =
+        |id: &Id| state.chains.get(id).is_some_and(|joins| joins.chain.declared_start.is_some());
+    let breaches = state.custody.join(&gathered.links, is_declared);
+    for ((link, batch), breaches) in gathered.links.iter().zip(gathered.linked).zip(breaches) {
+        report(run, &attestation_path(batch), Some(&link.attestation.chain_id), &breaches);
+    }
+    let sha256 = custody::archive_digest(gathered.files);
+    Ok(InputDigest { name: archive.display().to_string(), sha256, bytes: gathered.bytes })
+}
+
+fn job_size(batches: &[Batch]) -> usize {
+    let mut records = 0;
+    let is_room = |Batch { range: (first, last), .. }: &&Batch| {
+        let before = records;
+        records += 1 + last.saturating_sub(*first).min(RECORDS_A_JOB);
+        before < RECORDS_A_JOB
+    };
+    batches.iter().take_while(is_room).count()
+}
+
+impl<'a> Gathered<'a> {
+    fn fold(&mut self, batch: &'a Batch, mut examined: Examined, run: &mut Run) {
+        // The root's name is the auditor's choice, so it cannot name a chain.
+        let attested = examined.link.as_ref().map(|link| link.attestation.chain_id.clone());
+        let chain = batch.chain().map(Id::new).or(attested).or(self.latest_chain.take());
+        let chain = self.latest_chain.insert(chain.unwrap_or(Id::new("")));
+
+        if let Some(fault) = examined.signature {
+            report(
+                run,
+                &attestation_path(batch),
+                Some(chain),
+                &Breaches(vec![Rule::CustodySignature.broken(fault)]),
+            );
+        }
+        let data = batch.path(Suffix::Data);
+        report(run, &data, Some(chain), &examined.digest);
+        let file = run.findings.file(&data.display().to_string());
+        run.records(chain, &mut examined.records, file);
+        run.coverage.batches += 1;
+
+        for (suffix, digest, length) in examined.files {
+            self.files.push((batch.path_below_root(suffix), digest));
+            self.bytes += length;
+        }
+        self.linked.extend(examined.link.is_some().then_some(batch));
+        self.links.extend(examined.link);
+        run.progress(self.bytes);
+    }
+}
+
+/// The batch file stands in for an attestation that is not there.
+fn attestation_path(batch: &Batch) -> std::path::PathBuf {
+    batch.path(batch.attestation().unwrap_or(Suffix::Data))
+}
+
+fn report(run: &mut Run, path: &Path, chain_id: Option<&Id>, breaches: &Breaches) {
+    if !breaches.0.is_empty() {
+        let place = Some(run.findings.file(&path.display().to_string()).whole());
+        run.findings.add(Subject { place, chain_id, ..Subject::default() }, breaches);
+    }
+}

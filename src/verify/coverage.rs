@@ -1,0 +1,170 @@
+//! What a verdict rests on. Nothing here decides one, and none of it grows with the log.
+
+use crate::crypto::Digest;
+use crate::finding::Breaches;
+use crate::models::governance::{Phase, Profile, Verdict};
+use crate::state::{Id, Table};
+use crate::stream;
+use crate::trace::Summary;
+use crate::trace::reachable::Results;
+
+/// A tally keeps this many names, the first that it meets.
+const MOST_NAMES: usize = 256;
+/// A timeline has at most this many stretches.
+const MOST_STRETCHES: usize = 96;
+
+/// Of this run alone, but for `chains` and `postures`, which span all periods.
+#[derive(Default)]
+pub struct Coverage {
+    pub checked: u64,
+    /// Foreign entries of a trace.
+    pub skipped: u64,
+    /// Records before a declared start.
+    pub context: u64,
+    /// Of a stream's records.
+    pub event_types: Tally,
+    pub failing_tiers: Tally,
+    /// Decisions, by profile, phase and results.
+    states: [[[u64; Results::ALL.len()]; Phase::ALL.len()]; Profile::ALL.len()],
+    /// The checked entries, in equal stretches of `2^stretch_bits`; the last may be shorter.
+    pub timeline: Vec<Stretch>,
+    pub stretch_bits: u32,
+    pub chains: Vec<ChainCoverage>,
+    pub batches: u64,
+    pub postures: Vec<String>,
+}
+
+/// Counts over some entries that follow each other.
+#[derive(Clone, Copy, Default)]
+pub struct Stretch {
+    pub entries: u64,
+    /// Decisions, in the order of [`Verdict::ALL`].
+    pub verdicts: [u64; Verdict::ALL.len()],
+    /// In a stream, the seals consumed.
+    pub executions: u64,
+    /// Entries with any finding.
+    pub faulty: u64,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    named: Table<Id, u64>,
+    other: u64,
+}
+
+/// How far one chain reaches, over this period and those before it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ChainCoverage {
+    /// Unless no record gave one.
+    pub chain_id: Option<String>,
+    /// The first valid sequence. The chain is from genesis if this is 0, and else a slice.
+    pub first_sequence: Option<u64>,
+    /// The last valid sequence.
+    pub last_sequence: Option<u64>,
+    /// The last `record_hash`. Compare it with one obtained elsewhere.
+    pub head_hash: Option<Digest>,
+    /// The declared start, before which nothing is claimed.
+    pub from_sequence: Option<u64>,
+    /// The first and last sequence of each of the first 256 gaps.
+    pub missing: Vec<(u64, u64)>,
+    /// How many gaps there are.
+    pub gaps: u64,
+    /// Without signatures, whoever holds the log could have rewritten it.
+    pub signatures_checked: bool,
+}
+
+impl Coverage {
+    /// Counts one checked entry.
+    #[inline]
+    pub fn count(&mut self, decision: Option<&Summary>, is_execution: bool, breaches: &Breaches) {
+        if self.checked >> self.stretch_bits == MOST_STRETCHES as u64 {
+            self.timeline = self.timeline.chunks(2).map(Stretch::sum).collect();
+            self.stretch_bits += 1;
+        }
+        let at = (self.checked >> self.stretch_bits) as usize;
+        if at == self.timeline.len() {
+            self.timeline.push(Stretch::default());
+        }
+        let stretch = &mut self.timeline[at];
+        self.checked += 1;
+        stretch.entries += 1;
+        stretch.executions += u64::from(is_execution);
+        stretch.faulty += u64::from(!breaches.0.is_empty());
+        let Some(Summary { verdict, state, failing_tiers }) = decision else { return };
+        stretch.verdicts[*verdict as usize] += 1;
+        if let Some(class) = state {
+            self.states[class.profile as usize][class.phase as usize][class.results as usize] += 1;
+        }
+        failing_tiers.iter().for_each(|tier| self.failing_tiers.count(Some(tier)));
+    }
+
+    /// The counts over all checked entries.
+    pub fn total(&self) -> Stretch {
+        Stretch::sum(&self.timeline)
+    }
+
+    /// How many decisions projected to this class of state.
+    pub fn decisions_in(&self, profile: Profile, phase: Phase, results: Results) -> u64 {
+        self.states[profile as usize][phase as usize][results as usize]
+    }
+}
+
+impl Stretch {
+    fn sum(stretches: &[Self]) -> Self {
+        let sum = |count: &dyn Fn(&Self) -> u64| stretches.iter().map(count).sum();
+        Self {
+            entries: sum(&|stretch| stretch.entries),
+            verdicts: std::array::from_fn(|verdict| sum(&|stretch| stretch.verdicts[verdict])),
+            executions: sum(&|stretch| stretch.executions),
+            faulty: sum(&|stretch| stretch.faulty),
+        }
+    }
+
+    pub fn decisions(&self) -> u64 {
+        self.verdicts.iter().sum()
+    }
+}
+
+impl Tally {
+    pub fn count(&mut self, name: Option<&Id>) {
+        match name.filter(|name| self.named.rows().len() < MOST_NAMES || self.named.contains(name))
+        {
+            Some(name) => *self.named.entry(name) += 1,
+            None => self.other += 1,
+        }
+    }
+
+    /// The commonest first, and `other` last. A name that is itself `other` counts there.
+    pub fn counts(&self) -> Vec<(String, u64)> {
+        let named =
+            self.named.rows().iter().map(|(name, count)| (name.text().into_owned(), *count));
+        let (mut counts, same): (Vec<_>, Vec<_>) = named.partition(|(name, _)| name != "other");
+        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let other = self.other + same.iter().map(|(_, count)| count).sum::<u64>();
+        counts.extend((other > 0).then(|| ("other".into(), other)));
+        counts
+    }
+}
+
+impl ChainCoverage {
+    pub(super) fn of(name: &Id, joins: &stream::Joins, is_archive: bool) -> Self {
+        let chain = &joins.chain;
+        let id = if is_archive { Some(name) } else { chain.id.as_ref().map(|(id, _)| id) };
+        Self {
+            chain_id: id.map(|id| id.text().into()),
+            first_sequence: chain.first,
+            last_sequence: chain.last.map(|(sequence, _)| sequence),
+            head_hash: chain.head.map(|(hash, _)| hash),
+            from_sequence: chain.declared_start,
+            missing: chain.missing.clone(),
+            gaps: chain.gaps,
+            signatures_checked: is_archive,
+        }
+    }
+
+    /// Whether the chain starts at sequence 0.
+    pub fn is_from_genesis(&self) -> bool {
+        self.first_sequence == Some(0)
+    }
+}

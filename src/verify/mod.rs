@@ -1,0 +1,96 @@
+//! One run of `verify`: choose the mode, feed the pipeline to a checker, assemble the result.
+
+mod archive;
+mod audit;
+mod checkpoint;
+pub mod coverage;
+mod log;
+mod options;
+mod run;
+
+#[cfg(test)]
+mod tests;
+
+pub use audit::Audit;
+pub use coverage::ChainCoverage;
+pub use options::{Options, Start};
+
+use crate::custody::Keys;
+use crate::input::{Input, Log};
+use crate::rule::Mode;
+use crate::verdict::Error;
+use checkpoint::Checkpoint;
+use run::Run;
+
+/// Checks `inputs`, which are one archive, or files and readers that form one log in this order.
+///
+/// # Errors
+///
+/// If the options do not fit the mode, or any part of the input is unreadable. Nothing is then
+/// claimed. Evidence that breaks a rule is no error: see [`Audit::verdict`].
+pub fn verify<'a>(
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    options: &Options,
+) -> Result<Audit, Error> {
+    let inputs: Vec<_> = inputs.into_iter().collect();
+    let archive = archive_among(&inputs)?;
+    let names: Vec<_> = inputs.iter().map(Input::name).collect();
+    let keys = options.custody_key.as_deref().map(Keys::read).transpose()?;
+    let checkpoint = options.checkpoint.as_deref().map(Checkpoint::open).transpose()?;
+    let mut log = Log::new(inputs);
+
+    let mode = match (&archive, options.mode) {
+        (Some(_), Some(Mode::Trace)) => {
+            return Err(Error::usage("--trace takes files, not a folder"));
+        }
+        (Some(_), _) => Mode::Archive,
+        (None, Some(Mode::Archive)) => return Err(Error::usage("an archive is a folder")),
+        (None, Some(mode)) => mode,
+        (None, None) => match log.first_entry(log::is_chain_record)? {
+            Some(true) => Mode::Stream,
+            Some(false) => Mode::Trace,
+            // An empty log could be either, so it is what the options need it to be.
+            None if options.stream_flag().is_some() => Mode::Stream,
+            None => match checkpoint.as_ref().map(|checkpoint| checkpoint.mode) {
+                Some(Mode::Stream) => Mode::Stream,
+                _ => Mode::Trace,
+            },
+        },
+    };
+    options.fit(mode)?;
+    let mut run = Run::new(mode, options, keys.as_ref().map(|keys| keys.digest));
+    if let Some(checkpoint) = checkpoint {
+        checkpoint.load(&mut run)?;
+    }
+    let inputs = match (archive, keys) {
+        (Some(archive), Some(keys)) => vec![archive::check(&archive, &keys, &mut run)?],
+        (Some(_), None) => {
+            return Err(Error::usage("an archive needs --custody-key FILE, its public key"));
+        }
+        (None, _) if mode == Mode::Trace => log::check_trace(log, &names, &mut run)?,
+        (None, _) => log::check_stream(log, &names, &mut run)?,
+    };
+    Ok(run.finish(inputs))
+}
+
+/// The folder, if the input is one. A missing file is refused here, before hours are spent.
+fn archive_among(inputs: &[Input]) -> Result<Option<std::path::PathBuf>, Error> {
+    for input in inputs {
+        let Input::Path(path) = input else { continue };
+        match path.metadata().map_err(|error| Error::unreadable(path.display(), error))?.is_dir() {
+            true if inputs.len() == 1 => return Ok(Some(path.clone())),
+            true => {
+                return Err(Error::usage(format!(
+                    "{} is a folder, so it must be the only input",
+                    path.display()
+                )));
+            }
+            false => {}
+        }
+    }
+    if inputs.is_empty() {
+        Err(Error::usage("verify needs a file or folder; - is standard input"))
+    } else {
+        Ok(None)
+    }
+}

@@ -1,0 +1,163 @@
+//! What a run is asked to do, and the part of that which goes into its evidence.
+
+use std::path::PathBuf;
+
+use crate::crypto::Digest;
+use crate::json::{Json, Value};
+use crate::rule::Mode;
+use crate::state::Saved;
+use crate::stream::Expectations;
+use crate::verdict::Error;
+
+/// The options of [`verify`](crate::verify()). Start from [`Options::default`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// `--trace` or `--stream`. By default the input decides.
+    pub mode: Option<Mode>,
+    /// What a stream or archive must also show.
+    pub expected: Expectations,
+    /// `--custody-key`: the file of public keys that an archive is signed with.
+    pub custody_key: Option<PathBuf>,
+    /// `--checkpoint`: the state that the previous period left.
+    pub checkpoint: Option<PathBuf>,
+    /// `--accept-earlier-findings`: the number that the checkpoint holds, once it is reviewed.
+    pub accept_earlier_findings: Option<u64>,
+    /// `--from-sequence`: where the audit starts, when there is no checkpoint.
+    pub from_sequence: Vec<Start>,
+    /// `--max-findings`: how many are listed, 1,000 by default. All are counted.
+    pub max_findings: usize,
+    /// `--threads`. The default, 0, is one a core. It never changes the result.
+    pub threads: usize,
+    /// Called now and then with the number of bytes that have been checked.
+    pub progress: Option<fn(u64)>,
+}
+
+/// A declared start. Earlier records are only context, and nothing is claimed of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Start {
+    /// Needed for an archive, and only there.
+    pub chain_id: Option<String>,
+    /// The first sequence that is audited.
+    pub sequence: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            mode: None,
+            expected: Expectations::default(),
+            custody_key: None,
+            checkpoint: None,
+            accept_earlier_findings: None,
+            from_sequence: Vec::new(),
+            max_findings: 1000,
+            threads: 0,
+            progress: None,
+        }
+    }
+}
+
+impl Options {
+    /// A flag that is given and that a trace has no use for.
+    pub(super) fn stream_flag(&self) -> Option<String> {
+        let others = [
+            ("custody_key", self.custody_key.is_some()),
+            ("from_sequence", !self.from_sequence.is_empty()),
+        ];
+        let others = others.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name);
+        let first =
+            expectations(&self.expected).into_iter().map(|(name, _)| name).chain(others).next();
+        first.map(|name| format!("--{}", name.replace('_', "-")))
+    }
+
+    /// Refuses what would have to be ignored in `mode`.
+    pub(super) fn fit(&self, mode: Mode) -> Result<(), Error> {
+        let starts = &self.from_sequence;
+        let mut chains: Vec<_> = starts.iter().map(|start| &start.chain_id).collect();
+        chains.sort();
+        Err(Error::usage(match (mode, self.stream_flag()) {
+            (Mode::Trace, Some(flag)) => {
+                format!("{flag} applies to a stream, and this input is read as a trace")
+            }
+            (Mode::Stream, _) if self.expected.head_hashes.len() > 1 => {
+                "a stream has one head, so --expected-head-hash may be given only once".into()
+            }
+            _ if chains.iter().any(|chain| chain.is_some() != (mode == Mode::Archive)) => {
+                "--from-sequence takes N for a stream, and CHAIN_ID=N for an archive".into()
+            }
+            _ if chains.windows(2).any(|pair| pair[0] == pair[1]) => {
+                "--from-sequence may be given only once for a chain".into()
+            }
+            _ if self.checkpoint.is_some() && !starts.is_empty() => {
+                "--from-sequence and --checkpoint both say where to start; give one".into()
+            }
+            _ if self.checkpoint.is_none() && self.accept_earlier_findings.is_some() => {
+                "--accept-earlier-findings needs --checkpoint".into()
+            }
+            _ => return Ok(()),
+        }))
+    }
+
+    /// The options that can decide a verdict and are given, with files by their digests.
+    pub(super) fn evidence(&self, keys: Option<Digest>, checkpoint: Option<Digest>) -> Json {
+        let mut starts: Vec<_> = self
+            .from_sequence
+            .iter()
+            .map(|start| (start.chain_id.clone(), start.sequence))
+            .collect();
+        starts.sort();
+        let from_sequence = match starts[..] {
+            [] => Json::Null,
+            [(None, sequence)] => sequence.into(),
+            _ => Json::object(
+                starts.into_iter().map(|(chain, at)| (chain.unwrap_or_default(), at.into())),
+            ),
+        };
+        let trust = given([
+            ("custody_key", keys.save()),
+            ("checkpoint", checkpoint.save()),
+            ("accept_earlier_findings", self.accept_earlier_findings.into()),
+            ("from_sequence", from_sequence),
+        ]);
+        Json::object(expectations(&self.expected).into_iter().chain(trust))
+    }
+}
+
+fn given<const N: usize>(options: [(&'static str, Json); N]) -> Vec<(&'static str, Json)> {
+    let unset = [Json::Null, Json::Bool(false), Json::Array(Vec::new())];
+    options.into_iter().filter(|(_, value)| !unset.contains(value)).collect()
+}
+
+/// Writes each expectation under its flag's name, and reads it back, from one list.
+macro_rules! expectations_as_options {
+    ($($field:ident $name:literal,)+) => {
+        fn expectations(Expectations { $($field),+ }: &Expectations) -> Vec<(&'static str, Json)> {
+            given([$(($name, $field.save())),+])
+        }
+
+        impl Expectations {
+            /// Adds those in a saved result's `options` that are not set here. They can only add findings.
+            pub(crate) fn or_saved(self, options: Value) -> Option<Self> {
+                Some(Self {
+                    $($field: match options.get($name) {
+                        Some(saved) if self.$field == Self::default().$field => Saved::load(saved)?,
+                        _ => self.$field,
+                    }),+
+                })
+            }
+        }
+    };
+}
+
+expectations_as_options! {
+    thresholds_digest "expected_thresholds_digest",
+    thresholds_loaded "require_thresholds_loaded",
+    settled "require_settled",
+    refusal_hashes "expected_refusal_hash",
+    refusal_count "expected_refusal_count",
+    publish_failures "publish_failures",
+    fence_epochs "expected_fence_epoch",
+    genesis "require_genesis",
+    head_hashes "expected_head_hash",
+}
