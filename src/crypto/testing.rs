@@ -1,6 +1,7 @@
-//! Encoders and outside oracles that only tests need.
+//! Encoders, an RSA signer and outside oracles that only tests need.
 
-use super::modular::Limbs;
+use super::modular::{Limbs, Modulus, from_be_bytes};
+use super::{rsa, sha256};
 use std::path::PathBuf;
 
 pub fn hex(bytes: &[u8]) -> String {
@@ -30,6 +31,22 @@ pub fn be_bytes<const N: usize>(number: Limbs<N>) -> Vec<u8> {
 pub fn pem(label: &str, der: &[u8]) -> String {
     let lines: Vec<_> = der.chunks(48).map(base64).collect();
     format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", lines.join("\n"))
+}
+
+/// 2^2203 - 1, to go with the exponent 5. It is a prime p, so anyone can sign for it.
+pub fn rsa_modulus() -> Vec<u8> {
+    [&[0x07][..], &[0xff; 275]].concat()
+}
+
+/// The fifth root of `block` modulo [`rsa_modulus`]: for this d, 5 d = 1 modulo p - 1.
+pub fn rsa_root(block: &[u8]) -> Limbs<35> {
+    let d = from_be_bytes::<35>(&[&[0x06][..], &[0x66; 274], &[0x65]].concat()).unwrap();
+    let modulus = Modulus::new(from_be_bytes(&rsa_modulus()).unwrap());
+    modulus.number(modulus.pow(modulus.reduce(from_be_bytes(block).unwrap()), &d))
+}
+
+pub fn rsa_sign(message: &[u8]) -> Vec<u8> {
+    be_bytes(rsa_root(&rsa::encode(&sha256(message), 276))).split_off(4)
 }
 
 /// A file of NIST's, from the folder that `SEALCHECK_SHARED` names.

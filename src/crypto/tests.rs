@@ -1,6 +1,6 @@
 use super::encoding::decode_base64;
 use super::modular::{Modulus, from_be_bytes};
-use super::testing::{OpenSsl, base64, base64url, be_bytes, hex};
+use super::testing::{OpenSsl, base64, base64url, be_bytes, hex, rsa_modulus, rsa_root};
 use super::*;
 use crate::rng::Rng;
 
@@ -103,18 +103,12 @@ fn unfit_rsa_keys_are_refused() {
 
 #[test]
 fn an_rsa_signature_has_one_length_one_value_and_one_block() {
-    // 2^2203 - 1 is a prime p, and 5 d = 1 modulo p - 1 for this d, so anyone can sign for it.
-    let prime = [&[0x07][..], &[0xff; 275]].concat();
-    let d = from_be_bytes::<35>(&[&[0x06][..], &[0x66; 274], &[0x65]].concat()).unwrap();
-    let modulus = Modulus::<35>::new(from_be_bytes(&prime).unwrap());
-    let sign = |block: &[u8]| {
-        modulus.number(modulus.pow(modulus.reduce(from_be_bytes(block).unwrap()), &d))
-    };
+    let prime = rsa_modulus();
     let (key, digest) = (rsa::PublicKey::new(&prime, &[5]).unwrap(), sha256(b"token"));
     let verifies = |signature| key.verifies(&digest, &be_bytes::<35>(signature)[4..]);
 
     let block = rsa::encode(&digest, prime.len());
-    let signature = sign(&block);
+    let signature = rsa_root(&block);
     assert!(verifies(signature));
     assert!(!key.verifies(&sha256(b"other"), &be_bytes(signature)[4..]));
     assert!(!key.verifies(&digest, &be_bytes(signature)[3..]));
@@ -122,7 +116,7 @@ fn an_rsa_signature_has_one_length_one_value_and_one_block() {
     for position in [0, 1, 2, 100, 224, 225, 240, 275] {
         let mut damaged = block.clone();
         damaged[position] ^= 1;
-        assert!(!verifies(sign(&damaged)), "byte {position}");
+        assert!(!verifies(rsa_root(&damaged)), "byte {position}");
     }
 }
 

@@ -16,7 +16,7 @@ use multiply::Base;
 
 const ORDER: Modulus<4> = Modulus::new(N);
 
-/// A point on the curve that verifies signatures. Share it between threads: it gets faster with use.
+/// A point on the curve that verifies signatures. Share it: it gets faster with use.
 pub struct PublicKey(Base);
 
 impl PublicKey {

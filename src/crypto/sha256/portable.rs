@@ -1,4 +1,4 @@
-//! The compression function as FIPS 180-4, 6.2.2 writes it: the definition that each kernel must equal.
+//! The compression function of FIPS 180-4, 6.2.2: the definition that each kernel must equal.
 
 use super::{Block, K, State};
 

@@ -1,1 +1,59 @@
-//! The conformance report and its attestation.
+//! The reference verifier's report, and its attestation (SPEC.md, "Conformance reports").
+//!
+//! An error here is the words of a refusal. The caller knows the file, and adds its name.
+
+/// Binds a variable to each member of the same name, and refuses an object that has any other.
+macro_rules! let_exactly {
+    ($member:expr => $($name:ident),+) => {
+        let [$($name),+] = $crate::report::conformance::exactly($member, [$(stringify!($name)),+])?;
+    };
+}
+
+mod attested;
+mod identity;
+mod keys;
+mod pins;
+mod read;
+mod report;
+#[cfg(test)]
+mod tests;
+pub mod time;
+mod token;
+
+pub use attested::{NOTICE, Saved};
+pub use identity::Identity;
+pub use keys::{KeySet, MAX_KEY_SET};
+pub use pins::Pins;
+pub use report::{Assertion, Input, Mode, Posture, Report};
+pub use token::{Occasion, Signer, check_token};
+
+use crate::json::{Value, quoted};
+use crate::terms::{Member, members};
+
+/// The members `names` of an object that has no others.
+fn exactly<'a, const N: usize>(
+    member: Member<'a>,
+    names: [&'static str; N],
+) -> Result<[Member<'a>; N], String> {
+    let object = member.must_be("an object", Value::as_object)?;
+    match object.members().find(|(name, _)| !names.contains(name)) {
+        Some((name, _)) => Err(format!("{} has the unknown field {}", member.name, quoted(name))),
+        None => Ok(members(object, names)),
+    }
+}
+
+/// A value that is no object's member, under the name by which refusals call it.
+fn named<'a>(name: &'static str, value: Value<'a>) -> Member<'a> {
+    Member { name, value: Some(value) }
+}
+
+/// What `read` makes of each element of an array. A refusal says which element it is about.
+fn elements<'a, T>(
+    array: Member<'a>,
+    mut read: impl FnMut(Member<'a>) -> Result<T, String>,
+) -> Result<Vec<T>, String> {
+    let read_at = |(i, element)| {
+        read(named("it", element)).map_err(|cause| format!("{}[{i}]: {cause}", array.name))
+    };
+    array.must_be("an array", Value::as_array)?.enumerate().map(read_at).collect()
+}
