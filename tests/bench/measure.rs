@@ -1,0 +1,145 @@
+//! Wall time and peak memory of a command, and of what it is compared with.
+
+use std::fs::File;
+use std::io;
+use std::process::{Command, Output, Stdio};
+use std::time::Instant;
+
+/// A row runs at least this often, and then on until it has taken this long.
+const LEAST_ROUNDS: usize = 3;
+const LEAST_SECONDS: f64 = 1.0;
+
+#[derive(Clone)]
+pub struct Run {
+    pub words: Vec<String>,
+    /// The exit codes that are right for it.
+    pub exits: &'static [i32],
+    /// A file that `cat` pipes in.
+    pub piped: Option<String>,
+    /// Where standard output goes, if it is kept.
+    pub output: Option<String>,
+}
+
+impl Run {
+    pub fn new(program: &str) -> Self {
+        Self { words: vec![program.into()], exits: &[0], piped: None, output: None }
+    }
+
+    /// Adds one argument, which may hold spaces.
+    pub fn path(mut self, path: &str) -> Self {
+        self.words.push(path.into());
+        self
+    }
+
+    pub fn words(self, words: &str) -> Self {
+        words.split_whitespace().fold(self, Self::path)
+    }
+
+    pub fn seconds(&self) -> io::Result<f64> {
+        let start = Instant::now();
+        self.finish(
+            &[],
+            self.output
+                .as_ref()
+                .map_or(Ok(Stdio::null()), |path| File::create(path).map(Stdio::from))?,
+        )?;
+        Ok(start.elapsed().as_secs_f64())
+    }
+
+    /// Peak resident memory in MiB, if GNU `time` is there to tell it.
+    fn memory(&self) -> Option<f64> {
+        let output = self.finish(&["time", "-f", "%M"], Stdio::null()).ok()?;
+        let kib: f64 = String::from_utf8_lossy(&output.stderr).lines().last()?.parse().ok()?;
+        Some(kib / 1024.0)
+    }
+
+    fn finish(&self, prefix: &[&str], stdout: Stdio) -> io::Result<Output> {
+        let words = Vec::from_iter(prefix.iter().copied().chain(self.words.iter().map(|w| &**w)));
+        let cat = |file| Command::new("cat").arg(file).stdout(Stdio::piped()).spawn();
+        let mut cat = self.piped.as_ref().map(cat).transpose()?;
+        let stdin =
+            cat.as_mut().and_then(|cat| cat.stdout.take()).map_or(Stdio::null(), Stdio::from);
+        let output = Command::new(words[0]).args(&words[1..]).stdin(stdin).stdout(stdout).output();
+        cat.map(|mut cat| cat.wait()).transpose()?;
+        let output = output.map_err(|error| io::Error::other(format!("{}: {error}", words[0])))?;
+        if output.status.code().is_some_and(|code| self.exits.contains(&code)) {
+            return Ok(output);
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        let said = said.lines().next().unwrap_or_default();
+        Err(io::Error::other(format!("{}, not {:?}. {said}", output.status, self.exits)))
+    }
+}
+
+pub enum Baseline {
+    /// A command, and its name in the table.
+    Run(&'static str, Run),
+    /// What OpenSSL needs for this many P-256 verifications.
+    Signatures(usize),
+    OneSecond,
+}
+
+impl Baseline {
+    pub fn hashing(file: &str) -> Self {
+        Self::Run("sha256", Run::new("openssl").words("dgst -sha256").path(file))
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Run(name, _) => name,
+            Self::Signatures(_) => "ecdsap256",
+            Self::OneSecond => "1 s",
+        }
+    }
+
+    pub fn memory(&self) -> Option<f64> {
+        if let Self::Run(_, run) = self { run.memory() } else { None }
+    }
+
+    fn seconds(&self) -> io::Result<f64> {
+        match self {
+            Self::Run(_, run) => run.seconds(),
+            Self::Signatures(count) => Ok(*count as f64 / verifications_a_second()?),
+            Self::OneSecond => Ok(1.0),
+        }
+    }
+}
+
+fn verifications_a_second() -> io::Result<f64> {
+    let speed = Run::new("openssl").words("speed -mr -elapsed -seconds 1 ecdsap256");
+    let output = speed.finish(&[], Stdio::piped())?;
+    let text = String::from_utf8_lossy(&output.stdout);
+    let rates = text.lines().find(|line| line.starts_with("+F4:"));
+    let rate = rates.and_then(|line| line.rsplit(':').next()?.parse().ok());
+    rate.ok_or_else(|| io::Error::other("openssl speed gave no rate"))
+}
+
+pub struct Figures {
+    pub seconds: f64,
+    pub baseline_seconds: f64,
+    pub memory: Option<f64>,
+}
+
+/// Runs the two in turn, so that a busy spell slows both, and takes the medians.
+pub fn measure(run: &Run, baseline: &Baseline) -> io::Result<Figures> {
+    // One run is not timed: it brings the input into the page cache.
+    let memory = run.memory();
+    if memory.is_none() {
+        run.seconds()?;
+    }
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let start = Instant::now();
+    while ours.len() < LEAST_ROUNDS
+        || ours.len() % 2 == 0
+        || start.elapsed().as_secs_f64() < LEAST_SECONDS
+    {
+        ours.push(run.seconds()?);
+        theirs.push(baseline.seconds()?);
+    }
+    Ok(Figures { seconds: median(ours), baseline_seconds: median(theirs), memory })
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
