@@ -8,7 +8,7 @@ use super::output::{print, refuse_overwrite, write_file};
 use super::progress;
 use crate::crypto::Digest;
 use crate::input::Input;
-use crate::report::{json, text};
+use crate::report::{html, json, oscal, text};
 use crate::rule::Mode;
 use crate::stream::Expectations;
 use crate::verdict::Error;
@@ -61,7 +61,8 @@ Exit codes: 0 conformant; 1 a finding, or nothing to check; 2 bad arguments or u
 ";
 
 pub fn run(args: &mut Args) -> Result<u8, Error> {
-    let format = args.format(&["text", "json"])?;
+    let format = args.format(&["text", "json", "html", "oscal"])?;
+    let oscal_time = (format == "oscal").then(oscal::time).transpose()?;
     let checkpoint_out = args.path("--checkpoint-out")?;
     let (files, options) = request(args, format)?;
     args.finish("verify")?;
@@ -75,8 +76,10 @@ pub fn run(args: &mut Args) -> Result<u8, Error> {
     if let Some(path) = &checkpoint_out {
         write_file(path, |out| audit.write_checkpoint(out))?;
     }
-    print(|out| match format {
-        "json" => json::write_audit(out, &audit),
+    print(|out| match (format, oscal_time) {
+        (_, Some(time)) => oscal::write(out, &audit, time),
+        ("html", _) => html::write(out, &audit),
+        ("json", _) => json::write_audit(out, &audit),
         _ => text::write(out, &audit),
     })?;
     Ok(audit.verdict().exit_code())

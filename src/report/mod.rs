@@ -2,7 +2,9 @@
 
 pub mod conformance;
 pub mod explain;
+pub mod html;
 pub mod json;
+pub mod oscal;
 pub mod prove;
 pub mod summary;
 pub mod text;
