@@ -86,7 +86,8 @@ impl Gateway {
         }
         let place = members! { sequence: self.sequence.to_string(), timestamp_utc: NOW };
         let link = members! {
-            evidence_class: "GOVERNANCE", prev_hash: &self.head, record_hash: &hash, payload_json: payload,
+            evidence_class: "GOVERNANCE", prev_hash: &self.head, record_hash: &hash,
+            payload_json: payload,
         };
         (self.sequence, self.head) = (self.sequence + 1, hash);
         [chain, place, described, link].into_iter().flatten().collect()
@@ -96,11 +97,12 @@ impl Gateway {
         match self.shape {
             Shape::Shuffled => self.rng.shuffle(&mut members),
             Shape::ExtraMembers => {
-                let labels =
-                    members! { region: "eu-west", replica: self.rng.below(40), warm: true };
-                let latency = self.rng.below(100_000) as f64 / 1000.0;
-                for extra in members! { span_id: hex(&mut self.rng, 16), latency_ms: latency, labels: labels }
-                {
+                let extras = members! {
+                    span_id: hex(&mut self.rng, 16),
+                    latency_ms: self.rng.below(100_000) as f64 / 1000.0,
+                    labels: members! { region: "eu-west", replica: self.rng.below(40), warm: true },
+                };
+                for extra in extras {
                     members.insert(self.rng.below(members.len() + 1), extra);
                 }
             }

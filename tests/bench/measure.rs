@@ -5,13 +5,14 @@ use std::io;
 use std::process::{Command, Output, Stdio};
 use std::time::Instant;
 
-/// A row runs at least this often, and then on until it has taken this long.
+/// A row runs at least this often, and then on until it has taken this long and an odd number
+/// of rounds.
 const LEAST_ROUNDS: usize = 3;
 const LEAST_SECONDS: f64 = 1.0;
 
 #[derive(Clone)]
 pub struct Run {
-    pub words: Vec<String>,
+    pub command: Vec<String>,
     /// The exit codes that are right for it.
     pub exits: &'static [i32],
     /// A file that `cat` pipes in.
@@ -22,27 +23,24 @@ pub struct Run {
 
 impl Run {
     pub fn new(program: &str) -> Self {
-        Self { words: vec![program.into()], exits: &[0], piped: None, output: None }
+        Self { command: vec![program.into()], exits: &[0], piped: None, output: None }
     }
 
     /// Adds one argument, which may hold spaces.
     pub fn path(mut self, path: &str) -> Self {
-        self.words.push(path.into());
+        self.command.push(path.into());
         self
     }
 
+    /// Splits at spaces.
     pub fn words(self, words: &str) -> Self {
         words.split_whitespace().fold(self, Self::path)
     }
 
     pub fn seconds(&self) -> io::Result<f64> {
+        let output = self.output.as_ref().map(File::create).transpose()?;
         let start = Instant::now();
-        self.finish(
-            &[],
-            self.output
-                .as_ref()
-                .map_or(Ok(Stdio::null()), |path| File::create(path).map(Stdio::from))?,
-        )?;
+        self.finish(&[], output.map_or(Stdio::null(), Stdio::from))?;
         Ok(start.elapsed().as_secs_f64())
     }
 
@@ -54,7 +52,7 @@ impl Run {
     }
 
     fn finish(&self, prefix: &[&str], stdout: Stdio) -> io::Result<Output> {
-        let words = Vec::from_iter(prefix.iter().copied().chain(self.words.iter().map(|w| &**w)));
+        let words = Vec::from_iter(prefix.iter().copied().chain(self.command.iter().map(|w| &**w)));
         let cat = |file| Command::new("cat").arg(file).stdout(Stdio::piped()).spawn();
         let mut cat = self.piped.as_ref().map(cat).transpose()?;
         let stdin =

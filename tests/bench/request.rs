@@ -1,4 +1,4 @@
-//! The payloads that a gateway writes for one synthetic request (SPEC.md, the stream's records).
+//! The payloads that a gateway writes for one synthetic request.
 
 use crate::json::{Json, Members, members, sorted};
 use crate::rng::Rng;
@@ -115,7 +115,8 @@ impl<'a> Request<'a> {
         });
         if self.fate == Fate::Narrowed {
             decision.extend(members! {
-                clamped_governed: true, clamped_plan: self.plan(), clamped_outcomes: self.outcomes(None),
+                clamped_governed: true, clamped_plan: self.plan(),
+                clamped_outcomes: self.outcomes(None),
             });
         }
         self.payloads.push(("GOVERNANCE_DECISION", decision));
@@ -146,8 +147,8 @@ impl<'a> Request<'a> {
         let reason = "payee \"Müller & Söhne\" has not been cleared for this account";
         let state = members! { limit: 1000, requested: self.rng.below(900_000) as f64 / 100.0 };
         let failure = members! {
-            control_id: "CBF_VIOLATED", governing_state: state.clone(),
-            protected_consequence: "prevent_unauthorised_action", rule_description: reason, tier: "cbf",
+            control_id: "CBF_VIOLATED", governing_state: state.clone(), tier: "cbf",
+            protected_consequence: "prevent_unauthorised_action", rule_description: reason,
         };
         let failures = Json::List(vec![failure.into()]);
         let mut body = members! {
@@ -198,7 +199,8 @@ impl<'a> Request<'a> {
             governance_decision_digest: seal_ref, action: self.action, accepted: accepted,
             outcome: if accepted { "ACCEPTED" } else { "REJECTED" }, verification: "UNVERIFIED",
             actuator_id: "ledger", executor_id: "ledger", operator_urn: "urn:example:agent:7",
-            target: *self.rng.pick(&["Ørsted A/S", "ACME", "Initech"]), target_route: "local://default",
+            target: *self.rng.pick(&["Ørsted A/S", "ACME", "Initech"]),
+            target_route: "local://default",
             correlation_id: &session, session_uuid: &session, thread_id: &session,
             receipt_id: hex(self.rng, 16), envelope_digest: hex(self.rng, 64), retryable: false,
             findings: Json::List(vec![]), finding_codes: Json::List(vec![]),

@@ -54,6 +54,11 @@ fn sealcheck(words: &str) -> Run {
     Run::new(env!("CARGO_BIN_EXE_sealcheck")).words(words)
 }
 
+fn library(threads: usize) -> Run {
+    let this = env::current_exe().expect("the benchmark's own path");
+    Run::new(&this.to_string_lossy()).words(&format!("--library {threads}"))
+}
+
 fn peers(words: &str) -> Option<Run> {
     Some(Run::new(&env::var("SEALCHECK_PEERS").ok()?).words(words))
 }
@@ -92,14 +97,9 @@ fn logs(kind: Kind, count: usize, usual: f64, other: f64) -> Vec<Row> {
     for (threads, suffix, target) in [(2, "", other), (1, " one-thread", None)] {
         let mut add =
             |log, name, run| rows.push(Row::on(log, &format!("{name}{suffix}"), run, target));
-        let this = env::current_exe().expect("the benchmark's own path").display().to_string();
         add(&full, "file", verify(&full, threads));
         add(&full, "pipe", Run { piped: Some(full.path()), ..command(threads).path("-") });
-        add(
-            &full,
-            "library",
-            Run::new(&this).words(&format!("--library {threads}")).path(&full.path()),
-        );
+        add(&full, "library", library(threads).path(&full.path()));
         for (name, shape) in SHAPES {
             let log = log(shape, count / 4);
             rows.push(Row::on(&log, &format!("{name}{suffix}"), verify(&log, threads), target));
@@ -116,11 +116,11 @@ fn logs(kind: Kind, count: usize, usual: f64, other: f64) -> Vec<Row> {
     let run = verify(&failing, 2).words("--format json --max-findings all");
     rows.push(Row::on(&failing, "failing json all-findings", run, None));
 
-    let (next, saved) =
-        (Workload::Log(kind, Shape::Lines, count..2 * count), scratch("checkpoint"));
+    let next = Workload::Log(kind, Shape::Lines, count..2 * count);
+    let saved = scratch("checkpoint");
     let save = verify(&full, 2).words("--checkpoint-out").path(&saved);
-    let resume =
-        Row::on(&next, "checkpoint-in", verify(&next, 2).words("--checkpoint").path(&saved), other);
+    let resume = verify(&next, 2).words("--checkpoint").path(&saved);
+    let resume = Row::on(&next, "checkpoint-in", resume, other);
     rows.push(Row::on(&full, "checkpoint-out", save.clone(), other));
     rows.push(Row { needs: vec![full.clone(), next], setup: Some(save), ..resume });
 

@@ -3,6 +3,9 @@
 //! It runs the rows whose names hold every word or, if files are given, times those instead.
 //! It needs `openssl` and `cat`, and GNU `time` for memory. A missed target is marked, but only
 //! a run that ends with the wrong exit code makes the benchmark fail.
+//!
+//! `SEALCHECK_PEERS` may name a program that does the same work with other libraries:
+//! `sonic-rs FILE` parses JSON Lines, and `stateright 5` searches DistributedCBF with N = 5.
 
 #[path = "../../src/crypto/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "only hashing and the test signer are used")]

@@ -138,7 +138,8 @@ fn write_archive(root: &Path, batches: usize) -> io::Result<()> {
             first_sequence: first, last_sequence: last, entries_count: BATCH,
             first_stream_id: stream_id(first), last_stream_id: stream_id(last),
             first_prev_hash: first_prev_hash, last_record_hash: &gateway.head,
-            content_sha256: sha256(content.as_bytes()).to_string(), data_key: format!("{stem}.ndjson"),
+            content_sha256: sha256(content.as_bytes()).to_string(),
+            data_key: format!("{stem}.ndjson"),
             gap: members! { detected: false }, signature_status: "SIGNED", evidentiary: true,
             created_at_utc: NOW, deployment_posture: "production",
         };
