@@ -86,16 +86,19 @@ impl Document {
 
     #[inline(always)]
     fn value(&mut self, source: &str, stops: Stops, at: usize, depth: usize) -> Step {
-        match token(source, at) {
-            (b'"', at) => self.string(source, stops, at),
-            (b'{' | b'[', at) if depth == MAX_DEPTH => Err(fault(Fault::TooDeep, source, at)),
-            (b'{', at) => self.object(source, stops, at, depth + 1),
-            (b'[', at) => self.array(source, stops, at, depth + 1),
-            (b'-' | b'0'..=b'9', at) => self.number(source, at),
-            (b't', at) => self.literal(source, at, "true", Kind::True),
-            (b'f', at) => self.literal(source, at, "false", Kind::False),
-            (b'n', at) => self.literal(source, at, "null", Kind::Null),
-            (_, at) => Err(expected("a JSON value", source, at)),
+        let (first, at) = token(source, at);
+        if first == b'"' {
+            return self.string(source, stops, at); // The commonest, and a test beats a jump.
+        }
+        match first {
+            b'{' | b'[' if depth == MAX_DEPTH => Err(fault(Fault::TooDeep, source, at)),
+            b'{' => self.object(source, stops, at, depth + 1),
+            b'[' => self.array(source, stops, at, depth + 1),
+            b'-' | b'0'..=b'9' => self.number(source, at),
+            b't' => self.literal(source, at, "true", Kind::True),
+            b'f' => self.literal(source, at, "false", Kind::False),
+            b'n' => self.literal(source, at, "null", Kind::Null),
+            _ => Err(expected("a JSON value", source, at)),
         }
     }
 
@@ -206,11 +209,20 @@ impl Document {
 
 /// The first byte from `at` on that is not white space, and its offset.
 #[inline(always)]
-fn token(source: &str, mut at: usize) -> (u8, usize) {
-    while byte(source, at) <= b' ' && is_white_space(byte(source, at)) {
-        at += 1;
+fn token(source: &str, at: usize) -> (u8, usize) {
+    #[cold]
+    fn after_any_space(source: &str, mut at: usize) -> (u8, usize) {
+        while is_white_space(byte(source, at)) {
+            at += 1;
+        }
+        (byte(source, at), at)
     }
-    (byte(source, at), at)
+    // No space or one is the rule, and stepping over that needs no loop.
+    match byte(source, at) {
+        first if first > b' ' => (first, at),
+        b' ' if byte(source, at + 1) > b' ' => (byte(source, at + 1), at + 1),
+        _ => after_any_space(source, at),
+    }
 }
 
 #[inline(always)]

@@ -37,8 +37,8 @@ impl<'a> Stops<'a> {
 #[inline(never)]
 pub fn unescape(source: &str, stops: Stops, mut at: usize, out: &mut String) -> Step {
     const SHORT_RUN: usize = 32;
+    let mut stop = stops.next(at);
     loop {
-        let stop = stops.next(at);
         // A copy of fixed size, cut back afterwards, is much faster than one of any size.
         match source.get(at..at + SHORT_RUN) {
             Some(run) if stop - at <= SHORT_RUN => {
@@ -48,19 +48,17 @@ pub fn unescape(source: &str, stops: Stops, mut at: usize, out: &mut String) -> 
             }
             _ => out.push_str(source.get(at..stop).unwrap_or("")),
         }
-        match (byte(source, stop), byte(source, stop + 1)) {
-            (b'\\', b'"') => {
-                out.push('"'); // By far the commonest, so it is tried first.
-                at = stop + 2;
-            }
+        (at, stop) = match (byte(source, stop), byte(source, stop + 1)) {
+            // An escaped quote stands for itself, so it starts the next run.
+            (b'\\', b'"') => (stop + 1, stops.next(stop + 2)),
             (b'\\', letter) => {
                 let (character, length) = escape(letter, source, stop)?;
                 out.push(character);
-                at = stop + length;
+                (stop + length, stops.next(stop + length))
             }
             (b'"', _) => return Ok(stop),
             _ => return Err(fault(Fault::ControlInString, source, stop)),
-        }
+        };
     }
 }
 

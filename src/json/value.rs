@@ -83,7 +83,8 @@ impl<'a> Value<'a> {
     pub fn is(self, text: &str) -> bool {
         self.node.extent as usize == text.len()
             && self.kind() == Kind::String
-            && self.bytes() == text.as_bytes()
+            && self.document.text.as_bytes()[self.node.start as usize..]
+                .starts_with(text.as_bytes())
     }
 
     /// The nearest double.

@@ -69,6 +69,7 @@ fn rules(audit: &Audit) -> String {
         broken.iter().map(|(rule, count)| format!("{} {}", rule.name(), grouped(*count))).collect();
     match broken[..] {
         [] => format!("no finding under any of the {}", kept.len()),
+        _ if kept.is_empty() => format!("findings: {}", broken.join(", ")),
         _ => format!("findings: {}; none under the other {}", broken.join(", "), kept.len()),
     }
 }

@@ -39,20 +39,22 @@ impl Joins {
         else {
             return Ok(());
         };
-        let action_row = action.as_ref().map(|action| self.actions.row(action) as u32);
+        let is_issuance = matches!(fact.role, Role::Issuance { .. });
+        let kept = action.as_ref().filter(|_| is_issuance);
+        let action_row = kept.map(|action| self.actions.row(action) as u32);
         let seal = self.seals.entry(seal_ref);
         let current = seal.issuance;
         let issued_at = current.map(|current| current.place);
         // The current issuance's action and this event's, if both have one and they differ.
-        let other_row =
-            current.and_then(|current| current.action).filter(|&row| Some(row) != action_row);
-        let other = other_row.and_then(|row| self.actions.rows().get(row as usize));
-        let disagreement = other.zip(action.as_ref());
+        let issued_for =
+            current.and_then(|current| self.actions.rows().get(current.action? as usize));
+        let disagreement =
+            issued_for.zip(action.as_ref()).filter(|((first, ()), now)| first != *now);
         let broken = |rule: Rule, what: &str, related: Option<Place>| {
             Err(rule.broken(format!("seal {seal_ref} {what}")).against(related))
         };
 
-        if let Role::Issuance { .. } = fact.role {
+        if is_issuance {
             let is_reachable = !fact.breaches.has(Rule::Reachable);
             seal.issuance = Some(Issuance { place, action: action_row, is_reachable });
             return disagreement.map_or(Ok(()), |((first, ()), now)| {
