@@ -77,7 +77,7 @@ impl Breaches {
         let Some(first) = self.0.iter_mut().find(|first| first.rule == breach.rule) else {
             return self.0.push(breach);
         };
-        first.message = format!("{}; {}", first.message, breach.message);
+        first.message.extend(["; ", &breach.message]);
         first.related = first.related.or(breach.related);
         first.lacks_cause &= breach.lacks_cause;
     }

@@ -1,7 +1,7 @@
 //! The findings of a run: all are counted, and the first are kept.
 
 use std::num::NonZeroU32;
-use std::sync::Arc;
+use std::ops::Range;
 
 use crate::finding::{Breach, Breaches, FileNumber, Finding, Location, Place};
 use crate::rule::Rule;
@@ -27,7 +27,8 @@ struct Kept {
     sequence: Option<u64>,
     place: Option<Place>,
     related: Option<Place>,
-    message: Arc<str>,
+    /// In `messages`.
+    message: Range<usize>,
     chain: Option<u32>,
     rule: Rule,
     undecided: bool,
@@ -38,6 +39,9 @@ struct Kept {
 pub struct Findings {
     most_listed: usize,
     kept: Vec<Kept>,
+    messages: String,
+    /// Whether a finding that should be listed found no room.
+    pub is_out_of_memory: bool,
     counts: [u64; Rule::ALL.len()],
     undecided: u64,
     /// Those of earlier periods too, since joins point into them.
@@ -68,10 +72,15 @@ impl Findings {
         if self.kept.len() >= self.most_listed && earlier >= KEPT_OF_EACH_RULE {
             return;
         }
-        let message = match self.kept.last() {
-            Some(last) if *last.message == breach.message => last.message.clone(),
-            _ => breach.message.as_str().into(),
-        };
+        let previous = self.kept.last().map(|last| last.message.clone());
+        let same = previous.filter(|previous| self.messages[previous.clone()] == breach.message);
+        let added = if same.is_some() { "" } else { &breach.message };
+        self.is_out_of_memory = self.is_out_of_memory || !self.make_room(added.len());
+        if self.is_out_of_memory {
+            return;
+        }
+        let message = same.unwrap_or(self.messages.len()..self.messages.len() + added.len());
+        self.messages.push_str(added);
         self.kept.push(Kept {
             index: subject.index,
             sequence: subject.sequence,
@@ -83,6 +92,21 @@ impl Findings {
             undecided,
             is_first_of_rule: earlier == 0,
         });
+    }
+
+    /// With `--max-findings all` the input chooses how much is kept, so growing may fail.
+    fn make_room(&mut self, message: usize) -> bool {
+        let more = |used: usize, room: usize, wanted: usize| {
+            if room - used < wanted { wanted + used / 4 } else { 0 }
+        };
+        let rows = more(self.kept.len(), self.kept.capacity(), 1);
+        let bytes = more(self.messages.len(), self.messages.capacity(), message);
+        self.kept.try_reserve_exact(rows).and(self.messages.try_reserve_exact(bytes)).is_ok()
+    }
+
+    /// Lists no more than `most`, of those that were kept.
+    pub fn list_at_most(&mut self, most: usize) {
+        self.most_listed = most;
     }
 
     pub fn count(&self, rule: Rule) -> u64 {
@@ -123,7 +147,7 @@ impl Findings {
         Finding {
             index: kept.index,
             rule: kept.rule,
-            message: &kept.message,
+            message: &self.messages[kept.message.clone()],
             location: locate(kept.place),
             related: locate(kept.related),
             chain_id: kept.chain.map(|row| self.chains.rows()[row as usize].0.as_str()),

@@ -10,7 +10,7 @@ use super::keys::Keys;
 use super::listing::{Batch, Suffix};
 use crate::crypto::{Digest, Sha256, sha256};
 use crate::finding::Breaches;
-use crate::input::{Chunk, Framing, MAX_ENTRY, Reader, read_file};
+use crate::input::{Chunk, Framing, MAX_ENTRY, MAX_HELD, Reader, read_file};
 use crate::json::{Document, Value, quoted};
 use crate::rule::Rule;
 use crate::state::Id;
@@ -86,15 +86,20 @@ fn read_records(
     let mut reader = Reader::open(&path, Framing::Lines)?;
     // Only the first fault of each kind is told.
     let (mut lines, mut records) = (Ok(()), Ok(()));
-    while !reader.is_done() {
+    while !reader.source.is_empty() {
         reader.read(chunk)?;
         for entry in chunk.entries() {
             let line = entry.line();
             let Some(record) = entry.parse(document).ok().and_then(|entry| entry.value.as_object())
             else {
-                lines = lines.and_then(|()| Err(format!("line {line} is not a JSON object")));
+                lines =
+                    lines.and_then(|()| Err(format!("line {line} is not a strict JSON object")));
                 continue;
             };
+            if examined.records.len() == MAX_HELD {
+                let cause = format!("the batch has more than the limit of {MAX_HELD} records");
+                return Err(Error::unreadable(format!("{}:{line}", path.display()), cause));
+            }
             if let Some(link) = &mut examined.link {
                 let fits = fits(record, examined.records.len() as u64, link);
                 records = records.and(fits.map_err(|fault| format!("line {line} has {fault}")));
@@ -102,8 +107,8 @@ fn read_records(
             examined.records.push((line, stream::examine(record, stream)));
         }
     }
-    let digest = reader.digest();
-    examined.files.push((Suffix::Data, digest, reader.length()));
+    let digest = reader.source.digest();
+    examined.files.push((Suffix::Data, digest, reader.source.length()));
     if let Some(Link { attestation, .. }) = &examined.link {
         let content = is_attested(digest, &attestation.content_sha256, &path);
         for checked in [content, counts_agree(attestation, examined.records.len() as u64), records]

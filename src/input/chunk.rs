@@ -7,6 +7,9 @@ use super::hint;
 use crate::json::{self, Document, Kind, Value};
 use crate::verdict::Error;
 
+/// The most entries in a bundle or a batch, whose facts are all held at once.
+pub const MAX_HELD: usize = 250_000;
+
 #[derive(Default)]
 pub struct Chunk {
     pub(super) bytes: Vec<u8>,
@@ -18,7 +21,7 @@ pub struct Chunk {
 }
 
 /// What an error needs to know of a file.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Origin {
     pub name: String,
     /// Its first bytes.

@@ -7,6 +7,9 @@ use std::ops::Range;
 
 use crate::json::{BLOCK, Fault, find, is_white_space, masks};
 
+/// Bounds the memory that a chunk's facts take, however short its entries are.
+const MAX_SPANS: usize = 4096;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Framing {
     /// Until the first line that is not blank.
@@ -52,7 +55,7 @@ impl Framer {
         Self { framing, within: Within::Outside, position: Position { line: 1, column: 1 } }
     }
 
-    /// Adds each whole entry from `at` on to `spans`, and moves `at` past it.
+    /// Adds whole entries from `at` on to `spans`, and moves `at` past them.
     /// `is_last` says that the file ends with `bytes`.
     pub fn frame(
         &mut self,
@@ -69,6 +72,9 @@ impl Framer {
                 let is_open = is_last && self.within != Within::Outside;
                 return if is_open { Err(Fault::CutShort) } else { Ok(()) };
             };
+            if spans.len() == MAX_SPANS {
+                return Ok(());
+            }
             // At the end of the file, an unfinished entry goes to the parser as it is.
             let or_rest = |length: Option<usize>| length.or(is_last.then_some(rest.len()));
             let framing = self.framing;

@@ -8,6 +8,7 @@ use super::chunk::{Chunk, Entry};
 use super::framing::Framing;
 use super::pipeline;
 use super::reader::Reader;
+use super::source::Source;
 use crate::crypto::Digest;
 use crate::json::Document;
 use crate::verdict::Error;
@@ -156,16 +157,18 @@ impl<'a> Log<'a> {
         if self.open.is_none() {
             self.open = match self.unopened.pop_front() {
                 Some(Input::Path(path)) => Some(Reader::open(&path, Framing::Unknown)?),
-                Some(Input::Reader(name, source)) => Some(Reader::new(name, source)),
+                Some(Input::Reader(name, source)) => {
+                    Some(Reader::new(name, Source::other(source), Framing::Unknown))
+                }
                 None => None,
             };
         }
         let Some(reader) = &mut self.open else { return Ok(()) };
         reader.read(&mut piece.chunk)?;
-        piece.bytes_read = self.finished_bytes + reader.length();
-        if reader.is_done() {
-            let (name, sha256) = (piece.chunk.file_name().into(), reader.digest());
-            self.finished.push(InputDigest { name, sha256, bytes: reader.length() });
+        piece.bytes_read = self.finished_bytes + reader.source.length();
+        if reader.source.is_empty() {
+            let (name, sha256) = (piece.chunk.file_name().into(), reader.source.digest());
+            self.finished.push(InputDigest { name, sha256, bytes: reader.source.length() });
             (self.finished_bytes, self.open) = (piece.bytes_read, None);
         }
         Ok(())

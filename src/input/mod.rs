@@ -6,12 +6,13 @@ mod hint;
 mod log;
 pub mod pipeline;
 mod reader;
+mod source;
 mod whole;
 
 #[cfg(test)]
 mod tests;
 
-pub use chunk::{Chunk, Entry};
+pub use chunk::{Chunk, Entry, MAX_HELD};
 pub use framing::Framing;
 pub use log::{Input, InputDigest, Log};
 pub use reader::Reader;

@@ -9,7 +9,7 @@ use super::value::{Kind, Node, Value};
 
 pub(super) const MAX_DEPTH: usize = 128;
 /// Keeps every offset within a node's 32 bits.
-const MAX_LENGTH: usize = 1 << 30;
+pub const MAX_LENGTH: usize = 1 << 30;
 
 pub(super) type Step = Result<usize, Box<Error>>;
 

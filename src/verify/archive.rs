@@ -28,7 +28,7 @@ struct Gathered<'a> {
     files: Vec<(String, Digest)>,
     bytes: u64,
     links: Vec<Link>,
-    /// The batch and chain of each link.
+    /// The batch of each link.
     linked: Vec<&'a Batch>,
     latest_chain: Option<Id>,
 }
@@ -47,13 +47,21 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Run) -> Result<InputDigest, 
             unread.is_empty()
         },
         |job| {
-            job.examined.extend(
-                job.batches.iter().map(|batch| custody::examine(batch, keys, &mut job.scratch)),
-            )
+            let mut held = 0;
+            for batch in job.batches {
+                let examined = custody::examine(batch, keys, &mut job.scratch);
+                held += examined.as_ref().map_or(0, |examined| examined.records.len() as u64);
+                job.examined.push(examined);
+                if held > 2 * RECORDS_A_JOB {
+                    break; // Names may lie. The fold examines the rest, one at a time.
+                }
+            }
         },
         |job| {
-            let mut examined = job.batches.iter().zip(job.examined.drain(..));
-            examined.try_for_each(|(batch, examined)| {
+            let mut ready = job.examined.drain(..);
+            job.batches.iter().try_for_each(|batch| {
+                let examined =
+                    ready.next().unwrap_or_else(|| custody::examine(batch, keys, &mut job.scratch));
                 examined.map(|examined| gathered.fold(batch, examined, run))
             })
         },

@@ -19,6 +19,8 @@ pub struct Audit {
     pub(super) earlier: Option<Earlier>,
     pub(super) state: State,
     pub(crate) evidence: Json,
+    /// The `options` of the evidence.
+    pub(crate) options: Json,
     pub(crate) findings: Findings,
     pub(crate) coverage: Coverage,
 }

@@ -16,7 +16,7 @@ use crate::verdict::{Error, RULESET};
 
 const SCHEMA: &str = "sealcheck-checkpoint/1";
 /// A row can hold strings from several entries, and escaping can make each a few times longer.
-const MAX_LINE: u64 = 32 * MAX_ENTRY as u64;
+const MAX_ROW: u64 = 16 * MAX_ENTRY as u64;
 
 saved_as_array!(InputDigest { name, sha256, bytes });
 
@@ -100,6 +100,11 @@ impl<'a> Checkpoint<'a> {
             );
             return Err(Error::unreadable(path.display(), cause));
         }
+        let ruleset = header.and_then(|header| header.get("ruleset")?.as_whole());
+        if let Some(later) = ruleset.filter(|&ruleset| ruleset > RULESET) {
+            let cause = format!("it was made under ruleset {later}, by a later release");
+            return Err(Error::unreadable(path.display(), cause));
+        }
         let read = |header: Value| {
             let mode = Mode::from_name(header.get("mode")?.as_str()?)?;
             Some((mode, header.get("findings")?.as_whole()?, Saved::load(header.get("inputs")?)?))
@@ -161,7 +166,8 @@ impl Lines<'_> {
         loop {
             self.bytes.clear();
             self.number += 1;
-            let read = self.file.by_ref().take(MAX_LINE).read_until(b'\n', &mut self.bytes);
+            let limit = if self.number == 1 { MAX_ENTRY as u64 } else { MAX_ROW };
+            let read = self.file.by_ref().take(limit).read_until(b'\n', &mut self.bytes);
             let length = read.map_err(|error| Error::unreadable(self.path.display(), error))?;
             if length == 0 || !self.bytes.trim_ascii().is_empty() {
                 return Ok(self.document.parse_file(&self.bytes).ok());

@@ -3,7 +3,7 @@
 use super::run::Run;
 use crate::finding::Breaches;
 use crate::findings::Subject;
-use crate::input::{Entry, InputDigest, Log};
+use crate::input::{Entry, InputDigest, Log, MAX_HELD};
 use crate::json::Document;
 use crate::rule::Rule;
 use crate::state::Id;
@@ -26,15 +26,15 @@ pub fn check_trace(log: Log, names: &[String], run: &mut Run) -> Result<Vec<Inpu
         facts.push((entry.line, trace::examine(entry.value, scratch)));
         Ok(())
     };
-    let examine = |entry: &Entry, scratch: &mut Document, facts: &mut Vec<_>| match entry
-        .is_whole_file
-        .then(|| trace::bundle(entry.value))
-        .flatten()
-    {
-        Some(elements) => {
-            entry.inner(elements).try_for_each(|entry| examine_one(&entry, scratch, facts))
-        }
-        None => examine_one(entry, scratch, facts),
+    let examine = |entry: &Entry, scratch: &mut Document, facts: &mut Vec<_>| {
+        let Some(elements) = entry.is_whole_file.then(|| trace::bundle(entry.value)).flatten()
+        else {
+            return examine_one(entry, scratch, facts);
+        };
+        entry.inner(elements).try_for_each(|entry| match facts.len() {
+            MAX_HELD => Err(format!("the bundle has more than the limit of {MAX_HELD} entries")),
+            _ => examine_one(&entry, scratch, facts),
+        })
     };
     let files: Vec<_> = names.iter().map(|name| run.findings.file(name)).collect();
     log.check(run.options.threads, examine, |facts, file, bytes| {

@@ -70,7 +70,14 @@ pub fn verify<'a>(
         (None, _) if mode == Mode::Trace => log::check_trace(log, &names, &mut run)?,
         (None, _) => log::check_stream(log, &names, &mut run)?,
     };
-    Ok(run.finish(inputs))
+    let audit = run.finish(inputs);
+    if audit.findings.is_out_of_memory {
+        return Err(Error::unreadable(
+            "out of memory",
+            "too many findings to list; lower --max-findings",
+        ));
+    }
+    Ok(audit)
 }
 
 /// The folder, if the input is one. A missing file is refused here, before hours are spent.

@@ -71,6 +71,12 @@ impl Options {
         first.map(|name| format!("--{}", name.replace('_', "-")))
     }
 
+    /// Whether any option about evidence is given.
+    pub(crate) fn is_given(&self) -> bool {
+        let periods = self.checkpoint.is_some() || self.accept_earlier_findings.is_some();
+        self.mode.is_some() || self.stream_flag().is_some() || periods
+    }
+
     /// Refuses what would have to be ignored in `mode`.
     pub(super) fn fit(&self, mode: Mode) -> Result<(), Error> {
         let starts = &self.from_sequence;
@@ -137,6 +143,9 @@ macro_rules! expectations_as_options {
         }
 
         impl Expectations {
+            /// Their names among a result's `options`.
+            pub(crate) const NAMES: &[&str] = &[$($name),+];
+
             /// Adds those in a saved result's `options` that are not set here. They can only add findings.
             pub(crate) fn or_saved(self, options: Value) -> Option<Self> {
                 Some(Self {

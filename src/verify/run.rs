@@ -142,20 +142,19 @@ impl<'a> Run<'a> {
             .map(|(posture, ())| posture.text().into())
             .collect();
 
+        let options = self
+            .options
+            .evidence(self.keys, self.earlier.as_ref().map(|earlier| earlier.checkpoint));
         let evidence = Json::object([
             ("claim", self.mode.name().into()),
             ("ruleset", RULESET.into()),
             ("inputs", Json::array(inputs.iter().map(|input| input.sha256.to_string()))),
-            (
-                "options",
-                self.options
-                    .evidence(self.keys, self.earlier.as_ref().map(|earlier| earlier.checkpoint)),
-            ),
+            ("options", options.clone()),
             ("checked", self.coverage.checked.into()),
         ]);
         let verdict = Verdict::new(self.reason(), &evidence);
         let Self { mode, earlier, state, findings, coverage, .. } = self;
-        Audit { verdict, evidence, mode, inputs, earlier, state, findings, coverage }
+        Audit { verdict, evidence, options, mode, inputs, earlier, state, findings, coverage }
     }
 
     /// SPEC.md, "The verdict": the first matching row decides.
