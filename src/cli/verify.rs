@@ -8,6 +8,8 @@ use super::output::{print, refuse_overwrite, write_file};
 use super::progress;
 use crate::crypto::Digest;
 use crate::input::Input;
+use crate::report::conformance::time::report_time;
+use crate::report::conformance::{Identity, Report};
 use crate::report::{html, json, oscal, text};
 use crate::rule::Mode;
 use crate::stream::Expectations;
@@ -61,20 +63,54 @@ Exit codes: 0 conformant; 1 a finding, or nothing to check; 2 bad arguments or u
 ";
 
 pub fn run(args: &mut Args) -> Result<u8, Error> {
+    let (report, checkpoint) = (args.path("--output")?, args.path("--checkpoint-out")?);
+    let outputs = [("--output", report), ("--checkpoint-out", checkpoint)];
+    // What is there now, and is not replaced, could be taken for this run's.
+    let existing =
+        outputs.iter().filter_map(|(_, path)| path.clone().filter(|path| path.is_file()));
+    let mut stale = existing.collect();
+    check(args, &outputs, &mut stale).map_err(|error| {
+        let note = |path: &PathBuf| {
+            format!("{} is older than this run, and was left as it is", path.display())
+        };
+        stale.iter().map(note).fold(error, Error::and)
+    })
+}
+
+fn check(
+    args: &mut Args,
+    outputs: &[(&str, Option<PathBuf>); 2],
+    stale: &mut Vec<PathBuf>,
+) -> Result<u8, Error> {
+    let [(_, report_out), (_, checkpoint_out)] = outputs;
     let format = args.format(&["text", "json", "html", "oscal"])?;
     let oscal_time = (format == "oscal").then(oscal::time).transpose()?;
-    let checkpoint_out = args.path("--checkpoint-out")?;
     let (files, options) = request(args, format)?;
+    let identity = identity(args)?;
     args.finish("verify")?;
+    let report_out = match (report_out, identity) {
+        (None, _) => None,
+        (Some(path), Ok(identity)) => Some((path, identity, report_time()?)),
+        (Some(_), Err(missing)) => return Err(Error::usage(format!("--output needs {missing}"))),
+    };
 
     let read = files.iter().chain(&options.custody_key).chain(&options.checkpoint);
-    let read: Vec<_> = read.map(PathBuf::as_path).collect();
-    if let Some(path) = &checkpoint_out {
-        refuse_overwrite("--checkpoint-out", path, &read)?;
+    let mut taken: Vec<_> = read.map(PathBuf::as_path).collect();
+    for (flag, path) in outputs {
+        if let Some(path) = path {
+            refuse_overwrite(flag, path, &taken)?;
+            taken.push(path);
+        }
     }
     let mut audit = progress::showing(|| verify(inputs(&files), &options))?;
-    if let Some(path) = &checkpoint_out {
+    if let Some((path, identity, time)) = report_out {
+        let report = Report::of_audit(&audit, identity, time).map_err(Error::usage)?;
+        write_file(path, |out| out.write_all(report.to_json().pretty().as_bytes()))?;
+        stale.retain(|old| old != path);
+    }
+    if let Some(path) = checkpoint_out {
         write_file(path, |out| audit.write_checkpoint(out))?;
+        stale.clear();
     }
     print(|out| match (format, oscal_time) {
         (_, Some(time)) => oscal::write(out, &audit, time),
@@ -83,6 +119,30 @@ pub fn run(args: &mut Args) -> Result<u8, Error> {
         _ => text::write(out, &audit),
     })?;
     Ok(audit.verdict().exit_code())
+}
+
+/// The seven identity flags, or else the names of those that are missing.
+pub fn identity(args: &mut Args) -> Result<Result<Identity, String>, Error> {
+    let mut missing = Vec::new();
+    let mut text = |flag| {
+        let given = args.text(flag)?;
+        missing.extend(given.is_none().then_some(flag));
+        Ok(given.unwrap_or_default())
+    };
+    let identity = Identity {
+        provider_id: text("--provider-id")?,
+        adapter_author_org: text("--adapter-author-org")?,
+        counterparty_org: text("--counterparty-org")?,
+        adapter_version: text("--adapter-version")?,
+        adapter_commit: text("--adapter-commit")?,
+        runner_org: text("--runner-org")?,
+        runner_identity: text("--runner-identity")?,
+    };
+    if !missing.is_empty() {
+        return Ok(Err(missing.join(", ")));
+    }
+    identity.validate().map_err(Error::usage)?;
+    Ok(Ok(identity))
 }
 
 /// The files to check, and how.

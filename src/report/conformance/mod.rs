@@ -12,6 +12,7 @@ macro_rules! let_exactly {
 mod attested;
 mod identity;
 mod keys;
+mod of_audit;
 mod pins;
 mod read;
 mod report;
@@ -23,6 +24,7 @@ mod token;
 pub use attested::{NOTICE, Saved};
 pub use identity::Identity;
 pub use keys::{KeySet, MAX_KEY_SET};
+pub use of_audit::assertions;
 pub use pins::Pins;
 pub use report::{Assertion, Input, Mode, Posture, Report};
 pub use token::{Occasion, Signer, check_token};
