@@ -1,10 +1,31 @@
-//! An exact model checker that knows no model.
+//! An exact model checker that knows no model (SPEC.md, "Models").
+//!
+//! `search` visits every state and judges invariants and step properties, `liveness` looks for
+//! fair cycles in what it found, and `counterexample` replays each failure against the model.
+
+mod check;
+mod counterexample;
+mod graph;
+mod liveness;
+mod outcome;
+mod parallel;
+mod property;
+mod search;
+mod store;
+
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::fmt::Debug;
 use std::hash::Hash;
 
-/// A finite state machine.
+pub use check::{Budget, MOST_STATES, check};
+pub use outcome::{Counterexample, Drawing, Judgement, Kind, Outcome, Step, Variables};
+pub use parallel::map_in_parallel;
+pub use property::Property;
+
+/// A finite state machine, and what is claimed about it.
 pub trait Model: Sized + Sync {
     /// Two states are the same only if they are equal as wholes.
     type State: Clone + Eq + Hash + Send + Sync;
@@ -18,6 +39,21 @@ pub trait Model: Sized + Sync {
 
     /// `None` when the guard is false.
     fn step(&self, state: &Self::State, action: Self::Action) -> Option<Self::State>;
+
+    fn properties(&self) -> Vec<Property<Self>>;
+
+    /// Actions with the same number are weakly fair together, as one action.
+    fn fairness(&self, _: Self::Action) -> Option<usize> {
+        None
+    }
+
+    /// A state as a person reads it, with the same names in the same order for every state.
+    fn variables(&self, state: &Self::State) -> Variables;
+
+    /// What a state holds on the heap. It decides only how many states fit in memory.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
 }
 
 /// Every reachable state, in breadth-first order. This is the definition, for small models.

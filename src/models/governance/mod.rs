@@ -1,9 +1,60 @@
 //! One request passing through the gateway's tiers (SPEC.md, `governance`).
 //!
-//! A trace verdict rests on `vocabulary` and `transitions` alone.
+//! A trace verdict rests on `vocabulary` and `transitions` alone. The other files serve `prove`.
 
+mod properties;
+mod regions;
+mod tables;
 mod transitions;
 mod vocabulary;
 
+#[cfg(test)]
+mod tests;
+
+use super::{Constants, Entry, Range};
+use crate::explore::{Budget, Outcome, check};
 pub use transitions::{Governance, State};
 pub use vocabulary::*;
+
+pub const ENTRY: Entry = Entry {
+    name: "governance",
+    about: "Can a request be executed without a seal from every tier?",
+    constants: &[
+        ("Variant", Range::OneOf(&Variant::NAMES), "gated"),
+        ("Region", Range::OneOf(&Region::NAMES), "universal"),
+        ("Profile", Range::OneOf(&Profile::NAMES), "FULL"),
+    ],
+    configs: &[
+        ("gated", &[]),
+        ("ungated", &[("Variant", "ungated")]),
+        ("no_seal_govern", &[("Variant", "no_seal_govern")]),
+        ("skipped_cbf", &[("Variant", "skipped_cbf")]),
+        ("ungated_narrow", &[("Variant", "ungated_narrow")]),
+        ("US_FED", &[("Region", "US_FED")]),
+        ("APAC_MAS", &[("Region", "APAC_MAS")]),
+        ("EU_ECB", &[("Region", "EU_ECB")]),
+        ("gated/POST_HITL", &[("Profile", "POST_HITL")]),
+        ("gated/DRY_RUN", &[("Profile", "DRY_RUN")]),
+        ("EU_ECB/POST_HITL", &[("Region", "EU_ECB"), ("Profile", "POST_HITL")]),
+        ("EU_ECB/DRY_RUN", &[("Region", "EU_ECB"), ("Profile", "DRY_RUN")]),
+    ],
+    check: check_governance,
+};
+
+fn configured(constants: &Constants) -> Governance {
+    Governance::regional(
+        Variant::ALL[constants.choice("Variant")],
+        Region::ALL[constants.choice("Region")],
+        Profile::ALL[constants.choice("Profile")],
+    )
+}
+
+fn check_governance(constants: &Constants, budget: Budget) -> Outcome {
+    let model = configured(constants);
+    let mut outcome = check(&model, budget);
+    // These speak for the real architecture, so a negative control does not claim them.
+    if model.variant == Variant::Gated {
+        outcome.properties.extend(properties::of_the_architecture());
+    }
+    outcome
+}

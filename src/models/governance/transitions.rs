@@ -1,7 +1,7 @@
 //! The transition relation that `prove` explores and that logged decisions are held to.
 
-use super::{Phase, Profile, TierResult, Variant};
-use crate::explore::Model;
+use super::{Phase, Profile, TierResult, Variant, properties};
+use crate::explore::{Model, Property, Variables};
 
 /// One request under one profile.
 pub struct Governance {
@@ -138,5 +138,13 @@ impl Model for Governance {
             (ExecuteKeepingSeal, SealIssued, _) => sealed(to(Executed)),
             _ => return None,
         })
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        properties::invariants()
+    }
+
+    fn variables(&self, state: &State) -> Variables {
+        properties::variables(self, state)
     }
 }

@@ -31,12 +31,11 @@ macro_rules! spelled {
         }
 
         impl $name {
-            pub const ALL: [Self; [$($spelling),+].len()] = [$(Self::$value),+];
+            pub const NAMES: [&str; [$($spelling),+].len()] = [$($spelling),+];
+            pub const ALL: [Self; Self::NAMES.len()] = [$(Self::$value),+];
 
             pub const fn name(self) -> &'static str {
-                match self {
-                    $(Self::$value => $spelling,)+
-                }
+                Self::NAMES[self as usize]
             }
         }
     };

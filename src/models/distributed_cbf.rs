@@ -1,0 +1,243 @@
+//! Processes draw on one pool of funds whose store can fail over to a stale replica.
+
+use super::{Constants, Entry, Range};
+use crate::explore::{Model, Property, Variables, check};
+
+const MAX_N: usize = 6;
+
+// These ranges keep every field from overflowing: a balance is at most `InitialPool`, `held` and
+// an entry are below `MaxAgentReserve + ReserveAmount`, and each failover adds at most
+// `InitialPool` to what can be spent.
+pub const ENTRY: Entry = Entry {
+    name: "DistributedCBF",
+    about: "Can the same funds be spent twice across a failover?",
+    constants: &[
+        ("N", Range::Number(1, MAX_N as u32), "2"),
+        ("InitialPool", Range::Number(0, 255), "2"),
+        ("ReserveAmount", Range::Number(0, 128), "1"),
+        ("MaxAgentReserve", Range::Number(0, 128), "1"),
+        ("MaxFenceEpoch", Range::Number(0, 255), "4"),
+        ("MaxStaleFailovers", Range::Number(0, 255), "1"),
+        ("AllowRestart", Range::Flag, "true"),
+        ("SyncReplication", Range::Flag, "true"),
+        ("Fenced", Range::Flag, "true"),
+    ],
+    configs: &[
+        ("DistributedCBF", &[]),
+        ("DistributedCBF_nosync", &[("SyncReplication", "false")]),
+        ("DistributedCBF_unfenced", &[("Fenced", "false")]),
+    ],
+    check: |constants, budget| check(&DistributedCbf::new(constants), budget),
+};
+
+pub struct DistributedCbf {
+    n: usize,
+    pool: u8,
+    amount: u8,
+    max_held: u8,
+    max_epoch: u8,
+    max_failovers: u8,
+    allow_restart: bool,
+    sync_replication: bool,
+    fenced: bool,
+}
+
+/// The arrays have a place for each process. Places from N on never change.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct State {
+    pub primary: Store,
+    pub replica: Store,
+    /// Reserved, and not yet spent.
+    pub held: [u8; MAX_N],
+    seen: [u8; MAX_N],
+    /// The epoch that the open attempt noted, or [`CLOSED`].
+    attempt: [u8; MAX_N],
+    pub spent: u16,
+    failovers: u8,
+}
+
+/// Epochs start at 1.
+const CLOSED: u8 = 0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Store {
+    balance: u8,
+    pub epoch: u8,
+    entry: [u8; MAX_N],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Action {
+    Read(usize),
+    Write(usize),
+    WriteReject(usize),
+    Commit(usize),
+    Rollback(usize),
+    AgentRestart(usize),
+    Replicate,
+    StaleFailover,
+}
+use Action::*;
+
+impl DistributedCbf {
+    pub fn new(constants: &Constants) -> Self {
+        Self {
+            n: constants.number("N"),
+            pool: constants.number("InitialPool"),
+            amount: constants.number("ReserveAmount"),
+            max_held: constants.number("MaxAgentReserve"),
+            max_epoch: constants.number("MaxFenceEpoch"),
+            max_failovers: constants.number("MaxStaleFailovers"),
+            allow_restart: constants.flag("AllowRestart"),
+            sync_replication: constants.flag("SyncReplication"),
+            fenced: constants.flag("Fenced"),
+        }
+    }
+
+    fn may_read(&self, s: &State, p: usize) -> bool {
+        s.held[p] < self.max_held
+            && s.primary.balance >= self.amount
+            && (!self.fenced || s.seen[p] <= s.primary.epoch)
+    }
+
+    fn is_admissible(&self, s: &State, p: usize) -> bool {
+        s.primary.balance >= self.amount
+            && s.primary.epoch < self.max_epoch
+            && (!self.fenced || s.attempt[p] == s.primary.epoch)
+    }
+
+    fn may_commit(&self, s: &State, p: usize) -> bool {
+        !self.sync_replication || s.replica.entry[p] == s.held[p]
+    }
+
+    fn exposure(&self, s: &State) -> u32 {
+        let counts = |&p: &usize| !self.sync_replication || s.primary.entry[p] == s.held[p];
+        u32::from(s.spent) + (0..self.n).filter(counts).map(|p| u32::from(s.held[p])).sum::<u32>()
+    }
+
+    /// The balances and `spent` cannot be negative, by their types.
+    fn is_in_domain(&self, s: &State) -> bool {
+        let is_epoch = |epoch| (1..=self.max_epoch).contains(&epoch);
+        let process_is_in_domain = |p: usize| {
+            s.held[p] <= self.max_held
+                && is_epoch(s.seen[p])
+                && (s.attempt[p] == CLOSED || is_epoch(s.attempt[p]))
+        };
+        is_epoch(s.primary.epoch)
+            && is_epoch(s.replica.epoch)
+            && s.failovers <= self.max_failovers
+            && (0..self.n).all(process_is_in_domain)
+    }
+}
+
+impl State {
+    fn raise_epoch(&mut self, p: usize) {
+        self.primary.epoch += 1;
+        self.seen[p] = self.primary.epoch;
+    }
+
+    fn release(&mut self, p: usize) {
+        (self.held[p], self.primary.entry[p], self.replica.entry[p]) = (0, 0, 0);
+    }
+}
+
+impl Model for DistributedCbf {
+    type State = State;
+    type Action = Action;
+
+    fn initial(&self) -> Vec<State> {
+        let store = Store { balance: self.pool, epoch: 1, entry: [0; MAX_N] };
+        let (held, seen, attempt) = ([0; MAX_N], [1; MAX_N], [CLOSED; MAX_N]);
+        vec![State { primary: store, replica: store, held, seen, attempt, spent: 0, failovers: 0 }]
+    }
+
+    fn actions(&self) -> Vec<Action> {
+        let of = |p| [Read(p), Write(p), WriteReject(p), Commit(p), Rollback(p), AgentRestart(p)];
+        (0..self.n).flat_map(of).chain([Replicate, StaleFailover]).collect()
+    }
+
+    #[inline(always)]
+    fn step(&self, s: &State, action: Action) -> Option<State> {
+        let epoch = s.primary.epoch;
+        let is_open = |p: usize| s.attempt[p] != CLOSED;
+        let holds = |p: usize| s.held[p] > 0;
+        let lags = || s.replica != s.primary;
+        let mut next = *s;
+        match action {
+            Read(p) if !is_open(p) && self.may_read(s, p) => {
+                next.attempt[p] = epoch;
+                next.seen[p] = s.seen[p].max(epoch);
+            }
+            Write(p) if is_open(p) && self.is_admissible(s, p) => {
+                next.attempt[p] = CLOSED;
+                next.primary.balance -= self.amount;
+                next.primary.entry[p] += self.amount;
+                next.held[p] += self.amount;
+                next.raise_epoch(p);
+            }
+            WriteReject(p) if is_open(p) && !self.is_admissible(s, p) => next.attempt[p] = CLOSED,
+            Commit(p) if holds(p) && self.may_commit(s, p) => {
+                next.spent += u16::from(s.held[p]);
+                next.release(p);
+            }
+            Rollback(p) if holds(p) && !is_open(p) && epoch < self.max_epoch => {
+                next.primary.balance += s.primary.entry[p];
+                next.release(p);
+                next.raise_epoch(p);
+            }
+            AgentRestart(p)
+                if self.allow_restart && !holds(p) && !is_open(p) && s.seen[p] != epoch =>
+            {
+                next.seen[p] = epoch;
+            }
+            Replicate if lags() => next.replica = s.primary,
+            StaleFailover if lags() && s.failovers < self.max_failovers => {
+                next.primary = s.replica;
+                next.failovers += 1;
+            }
+            _ => return None,
+        }
+        Some(next)
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![
+            Property::<Self>::always("TypeOK", "every field is in its domain", Self::is_in_domain),
+            Property::<Self>::always(
+                "SP1_NoDoubleSpend",
+                "what is spent or held is at most the pool",
+                |m, s| m.exposure(s) <= m.pool.into(),
+            ),
+            Property::<Self>::always(
+                "SP2_NoOvercommit",
+                "what is spent, held or still in the balance is at most the pool",
+                |m, s| m.exposure(s) + u32::from(s.primary.balance) <= m.pool.into(),
+            ),
+            Property::<Self>::step(
+                "SP4_FenceEpochMonotonic",
+                "only a failover lowers the epoch",
+                |_, old, new| {
+                    new.primary.epoch >= old.primary.epoch || new.failovers > old.failovers
+                },
+            ),
+        ]
+    }
+
+    fn variables(&self, s: &State) -> Variables {
+        let attempts = s.attempt[..self.n].iter().map(|&epoch| (epoch != CLOSED).then_some(epoch));
+        let shown = Variables::default()
+            .with("balance", s.primary.balance)
+            .with("epoch", s.primary.epoch)
+            .with_each("entry", &s.primary.entry[..self.n])
+            .with("replica.balance", s.replica.balance)
+            .with("replica.epoch", s.replica.epoch)
+            .with_each("replica.entry", &s.replica.entry[..self.n])
+            .with_each("held", &s.held[..self.n])
+            .with_each("seen", &s.seen[..self.n])
+            .with("spent", s.spent)
+            .with("failovers", s.failovers);
+        (0..)
+            .zip(attempts)
+            .fold(shown, |all, (p, epoch)| all.with_option(format!("attempt[{p}]"), epoch))
+    }
+}

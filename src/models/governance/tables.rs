@@ -1,0 +1,130 @@
+//! The decision tables. In each, the first row that matches decides.
+
+use std::fmt;
+
+use super::{Profile, TierResult, Verdict};
+use crate::models::Values;
+
+values! { Kind: Hard, Infrastructure, RelianceIneligible, Hitl, Deferrable, Narrowable }
+use Kind::*;
+
+/// The kinds of finding that some tiers report.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Kinds(u8);
+
+impl Kinds {
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..1 << Kind::ALL.len()).map(Self)
+    }
+
+    pub fn only(kind: Kind) -> Self {
+        Self(1 << kind as u8)
+    }
+
+    pub fn without(self, kind: Kind) -> Self {
+        Self(self.0 & !Self::only(kind).0)
+    }
+
+    pub fn has(self, kind: Kind) -> bool {
+        self.without(kind) != self
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+impl fmt::Debug for Kinds {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_set().entries(Kind::all().filter(|&kind| self.has(kind))).finish()
+    }
+}
+
+/// What the verdict lattice decides from.
+#[derive(Clone, Copy, Debug)]
+pub struct Inputs {
+    pub kinds: Kinds,
+    /// Confidence is under the floor.
+    pub low: bool,
+    /// Narrowing is on, and a narrower has a proposal.
+    pub narrows: bool,
+    /// Policy asks for manual review.
+    pub review: bool,
+    /// Deferral is on.
+    pub defer: bool,
+}
+
+impl Inputs {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Kinds::all().flat_map(|kinds| {
+            (0..16).map(move |flags| {
+                let [low, narrows, review, defer] = [1, 2, 4, 8].map(|flag| flags & flag != 0);
+                Self { kinds, low, narrows, review, defer }
+            })
+        })
+    }
+}
+
+pub fn lattice(Inputs { kinds, low, narrows, review, defer }: Inputs) -> Verdict {
+    match kinds {
+        k if k.is_empty() => Verdict::Allow,
+        k if k.has(Hard) => Verdict::Deny,
+        k if k.has(Infrastructure) => Verdict::InfrastructureBlock,
+        k if k.has(RelianceIneligible) && defer => Verdict::Defer,
+        k if k.has(RelianceIneligible) => Verdict::Deny,
+        k if review || k.has(Hitl) => Verdict::RequireApproval,
+        k if k == Kinds::only(Narrowable) && narrows => Verdict::Narrow,
+        k if k.has(Deferrable) && defer && low => Verdict::Defer,
+        _ => Verdict::Deny,
+    }
+}
+
+/// How the mutating tiers run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Skip,
+    Preview,
+    Commit,
+}
+
+/// `kinds` are those that the read-only tiers reported.
+pub fn mode(profile: Profile, kinds: Kinds) -> Mode {
+    match kinds {
+        k if k.has(Hard) || k.has(Infrastructure) => Mode::Skip,
+        k if !k.is_empty() || profile == Profile::DryRun => Mode::Preview,
+        _ => Mode::Commit,
+    }
+}
+
+pub fn awaits_approval(kinds: Kinds) -> bool {
+    kinds.has(Hitl) && ![Hard, Infrastructure, RelianceIneligible].iter().any(|&k| kinds.has(k))
+}
+
+/// The outcome, and the recorded preview, when the mutating tiers' preview reports `previewed`.
+pub fn while_awaiting_approval(previewed: Kinds) -> (Verdict, TierResult) {
+    let outcome = match previewed {
+        v if v.has(Hard) => Verdict::Deny,
+        v if v.has(Infrastructure) => Verdict::InfrastructureBlock,
+        v if v.has(RelianceIneligible) => Verdict::Defer,
+        _ => Verdict::RequireApproval,
+    };
+    (outcome, if previewed.is_empty() { TierResult::Pass } else { TierResult::Fail })
+}
+
+/// `approved` says that the approval was given against this tier's hold.
+pub fn unanswered(kinds: Kinds, approved: bool) -> Kinds {
+    if approved { kinds.without(Hitl) } else { kinds }
+}
+
+pub fn after_approval(kinds: Kinds, approved: bool) -> Verdict {
+    match unanswered(kinds, approved) {
+        r if r.is_empty() => Verdict::Allow,
+        r if r.has(RelianceIneligible) && !r.has(Hard) && !r.has(Infrastructure) => Verdict::Defer,
+        _ => Verdict::Deny,
+    }
+}
+
+/// Whether a gateway may be assembled so.
+pub fn is_admissible(has_warranted_norm: bool, defer: bool, has_warrant_source: bool) -> bool {
+    !has_warranted_norm || (defer && has_warrant_source)
+}

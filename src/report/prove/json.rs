@@ -1,0 +1,74 @@
+//! A proof as the `developer_fields` of a result.
+
+use crate::explore::{Counterexample, Judgement, Kind, Step, Variables};
+use crate::json::Json;
+use crate::prove::{Proof, Run, identity};
+use crate::report::json::Fields;
+
+/// The fields that follow the three which every result has.
+pub fn fields(proof: &Proof) -> Fields {
+    vec![("evidence", proof.evidence.clone()), ("runs", Json::array(proof.runs().iter().map(run)))]
+}
+
+fn run(run: &Run) -> Json {
+    let outcome = &run.outcome;
+    let violated = outcome.violated().into_iter();
+    let mut fields = identity(&run.instance);
+    fields.extend([
+        ("complete", (!outcome.hit_limit).into()),
+        ("states", outcome.states.into()),
+        ("transitions", outcome.transitions.into()),
+        ("diameter", outcome.diameter.into()),
+        ("ends", outcome.ends.into()),
+        ("violated", Json::array(run.violated())),
+        ("counterexamples", Json::object(violated.map(|(it, run)| (it.name, counterexample(run))))),
+        ("properties", Json::array(outcome.properties.iter().map(property))),
+        ("never_enabled", Json::array(outcome.never_enabled.clone())),
+        ("vacuous", Json::array(outcome.vacuous())),
+    ]);
+    if !outcome.tallies.is_empty() {
+        let tallies = outcome.tallies.iter().map(|&(name, cases)| (name, cases.into()));
+        fields.push(("tallies", Json::object(tallies)));
+    }
+    fields.extend(run.differences.clone().map(|all| ("pin_differences", Json::array(all))));
+    Json::object(fields)
+}
+
+fn property(property: &Judgement) -> Json {
+    let kind = match property.kind {
+        Kind::Invariant => "invariant",
+        Kind::Step => "step",
+        Kind::Liveness => "liveness",
+        Kind::Cases => "cases",
+    };
+    Json::object([
+        ("name", property.name.into()),
+        ("kind", kind.into()),
+        ("ours", property.is_ours.into()),
+        ("applies", property.applies.into()),
+        ("violations", property.violations.into()),
+    ])
+}
+
+fn counterexample(run: &Counterexample) -> Json {
+    let mut fields = vec![
+        ("length", run.steps.len().into()),
+        ("initial", variables(&run.initial)),
+        ("steps", steps(&run.steps)),
+    ];
+    fields.extend(run.cycle.as_deref().map(|cycle| ("cycle", steps(cycle))));
+    Json::object(fields)
+}
+
+fn steps(steps: &[Step]) -> Json {
+    Json::array(steps.iter().map(|step| {
+        Json::object([
+            ("action", step.action.as_str().into()),
+            ("changes", variables(&step.changes)),
+        ])
+    }))
+}
+
+fn variables(variables: &Variables) -> Json {
+    Json::object(variables.0.iter().map(|(name, value)| (name, value.as_str().into())))
+}
