@@ -8,6 +8,9 @@ use crate::json::{self, Json};
 use crate::models::{Constants, Instance, Pin, Value, pins};
 use crate::verdict::{Error, RULESET, Reason, Verdict};
 
+#[cfg(test)]
+mod tests;
+
 /// A graph with more states is too large to read.
 const MOST_DRAWN_STATES: u64 = 500;
 
@@ -103,9 +106,9 @@ impl ProveOptions {
     pub(crate) fn from_evidence(evidence: json::Value) -> Result<Self, Error> {
         let malformed =
             |what: &str| Error::usage(format!("the record's {what} is not one of prove"));
-        let text = |value: json::Value| match value.as_array() {
-            Some(members) => members.map(json::Value::text).collect::<Vec<_>>().join(","),
-            None => value.text().into(),
+        let typed = |value: json::Value| match value.as_str() {
+            Some(word) => word.into(),
+            None => Json::from(value).compact().trim_matches(['[', ']']).into(),
         };
         let saved = evidence.get("options").and_then(json::Value::as_object);
         let mut options = Self::default();
@@ -115,7 +118,8 @@ impl ProveOptions {
                 ("config", Some(config), ..) => options.config = Some(config.into()),
                 ("max_states", _, Some(states), _) => options.max_states = Some(states),
                 ("constants", .., Some(set)) => {
-                    options.set = set.members().map(|(name, it)| (name.into(), text(it))).collect();
+                    options.set =
+                        set.members().map(|(name, it)| (name.into(), typed(it))).collect();
                 }
                 _ => return Err(malformed(&format!("option {}", json::quoted(name)))),
             }
