@@ -1,1 +1,154 @@
+use std::io::{self, Read};
 
+use super::reader::READ_SIZE;
+use super::*;
+use crate::crypto::sha256;
+use crate::verdict::Error;
+
+/// Each entry as `line:canonical form`, with `!` after one that is its whole file.
+fn entries(source: impl Read + Send) -> Result<String, String> {
+    let mut seen = Vec::new();
+    let examine = |entry: &Entry, (): &mut (), facts: &mut Vec<String>| {
+        facts.push(format!(
+            "{}:{}{}",
+            entry.line,
+            entry.value.canonical(),
+            if entry.is_whole_file { "!" } else { "" }
+        ));
+        Ok(())
+    };
+    let checked = Log::new(vec![Input::reader("f", source)])
+        .check(3, examine, |facts, _, _| seen.extend_from_slice(facts));
+    checked.map(|_| seen.join(" ")).map_err(|error| error.to_string())
+}
+
+const FORMS: [(&str, &str); 9] = [
+    ("", ""),
+    ("\n {}\r\n\n", "2:{}!"),
+    ("{}\n[1]\n\n\"é\"", "1:{} 2:[1] 4:\"é\""),
+    ("5\n{}", "1:5 2:{}"),
+    ("{\n\"a\":\"}\\\"\\\\\"\n}{\n}\n12", "1:{\"a\":\"}\\\"\\\\\"} 3:{} 5:12"),
+    ("[{}]", "1:{}"),
+    ("[]\n[1,\n\"]\" ,{\"a\":[\n]},true][null]", "2:1 3:\"]\" 3:{\"a\":[]} 4:true 4:null"),
+    ("[[\"1-0\",[\"a\",\"b\"]],[1,[]],[\"x\",1]]", "1:{\"a\":\"b\"} 1:[1,[]] 1:[\"x\",1]"),
+    ("{}\n[\"1-0\",[\"a\",\"b\"]]", "1:{} 2:[\"1-0\",[\"a\",\"b\"]]"),
+];
+
+#[test]
+fn the_framing_does_not_depend_on_where_a_read_ends() {
+    for (text, expected) in FORMS {
+        assert_eq!(entries(format!("\u{feff}{text}").as_bytes()).unwrap(), expected);
+        for cut in 0..=text.len() {
+            let padded = " ".repeat(READ_SIZE - cut) + text;
+            assert_eq!(entries(padded.as_bytes()).unwrap(), expected, "{text:?} at {cut}");
+        }
+    }
+    assert_eq!(
+        entries(format!("{{}}\n{}{{}}", " ".repeat(2 * READ_SIZE)).as_bytes()).unwrap(),
+        "1:{} 2:{}"
+    );
+}
+
+#[test]
+fn no_entry_is_lost_among_long_and_short_ones() {
+    let long = format!("\"{}\"", "x".repeat(3 * READ_SIZE));
+    let values: Vec<_> =
+        (0..30_000).map(|i| if i % 9000 == 1 { long.clone() } else { i.to_string() }).collect();
+    let expected: Vec<_> =
+        values.iter().enumerate().map(|(i, value)| format!("{}:{value}", i + 1)).collect();
+    for text in [values.join("\n"), format!("[{}]", values.join(",\n"))] {
+        assert!(entries(text.as_bytes()).unwrap() == expected.join(" "));
+        let inputs = Log::new(vec![Input::reader("f", text.as_bytes())]).check(
+            2,
+            |_, (), _: &mut Vec<()>| Ok(()),
+            |_, _, _| (),
+        );
+        assert_eq!(
+            inputs.unwrap(),
+            [InputDigest {
+                name: "f".into(),
+                sha256: sha256(text.as_bytes()),
+                bytes: text.len() as u64
+            }]
+        );
+    }
+}
+
+#[test]
+fn an_error_names_its_place_its_cause_and_the_mend() {
+    let cases: [(&[u8], &str, &str); 20] = [
+        (b"{}\n  {\"a\":1,\"a\":2}\n{", "f:2:3:", "is repeated"),
+        (b"{}\n{\"a\":\"\xff\"}", "f:2:7:", "save the file as UTF-8"),
+        (b"{}\n{\"a\":", "f:2:6:", "cut short; the export may have been interrupted"),
+        (b"{\n\"a\":\n  ?}", "f:3:3:", "found '?'"),
+        (b"[{},\n {} {}]", "f:2:5:", "expected ',' or ']'"),
+        (b"[{\n},]", "f:2:3:", "expected a JSON value"),
+        (b"[{}", "f:1:4:", "cut short"),
+        (b"[] {}", "f:1:4:", "expected another array"),
+        (b"[[\"1-0\",[\"a\"]]]", "f:1:2:", "not pairs"),
+        (b"[[\"1-0\",[1,1]]]", "f:1:2:", "not pairs"),
+        (b"[[\"1-0\",[\"a\",1,\"a\",2]]]", "f:1:9:", "is repeated"),
+        (b"\x1f\x8b\x08", "f:1:", "gzip -dc"),
+        (b"{\0\"\0a\0\"\0", "f:1:", "iconv -f UTF-16LE"),
+        (b"1790812800250-0\nschema\n", "f:1:", "redis-cli --json"),
+        (b"1) 1) \"1-0\"\n", "f:1:", "redis-cli --json"),
+        (b"[]\nerror:\"ERR\"\n", "f:2:1:", "redis-cli printed an error"),
+        (br#"[["1-0",["a","{\\"b\\":1}"]]]"#, "f:1:", "--quoted-json"),
+        (b"```json\n{}\n```", "f:1:1:", "code fence"),
+        (b"{}\n// note\n", "f:2:1:", "no comments"),
+        (b"{}\r{}\r", "f:1:4:", "CR alone"),
+    ];
+    for (bytes, place, cause) in cases {
+        let error = entries(bytes).unwrap_err();
+        assert!(error.starts_with(place) && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn an_entry_may_have_exactly_the_limit() {
+    let entry = |length: usize| {
+        io::Cursor::new("1\n[").chain(io::repeat(b' ').take(length as u64 - 2)).chain(&b"]\n"[..])
+    };
+    assert_eq!(entries(entry(MAX_ENTRY)).unwrap(), "1:1 2:[]");
+    for length in [MAX_ENTRY + 1, usize::MAX] {
+        assert!(
+            entries(entry(length))
+                .unwrap_err()
+                .starts_with("f:2: the entry that starts here is longer")
+        );
+    }
+}
+
+#[test]
+fn the_pipeline_folds_in_order_and_a_panic_anywhere_is_an_error() {
+    for (threads, stage) in
+        [1, 4].into_iter().flat_map(|threads| (0..4).map(move |stage| (threads, stage)))
+    {
+        let (mut taken, mut folded) = (0, Vec::new());
+        let step = |at: usize, job: usize| assert!((at, job) != (stage, 20), "on purpose");
+        let outcome = pipeline::run(
+            threads,
+            |job: &mut usize| {
+                (*job, taken) = (taken, taken + 1);
+                step(0, *job);
+                taken == 50
+            },
+            |job| {
+                std::thread::sleep(std::time::Duration::from_micros(*job as u64 % 3 * 100));
+                step(1, *job);
+            },
+            |job| {
+                step(2, *job);
+                folded.push(*job);
+                Ok(())
+            },
+        );
+        let expected = if stage == 3 {
+            Ok(())
+        } else {
+            Err(Error::unreadable("internal error", "a worker panicked"))
+        };
+        assert_eq!((outcome, folded.len() == 50), (expected, stage == 3));
+        assert!(folded.iter().copied().eq(0..folded.len()));
+    }
+}

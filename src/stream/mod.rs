@@ -14,9 +14,6 @@ mod refusals;
 mod seals;
 mod thresholds;
 
-#[cfg(test)]
-mod tests;
-
 pub use chain::missing;
 pub use expectations::Expectations;
 

@@ -1,0 +1,191 @@
+//! Each clause of the custody rules, broken alone in an archive that is then signed.
+
+use super::gateway::{Batch, batches, chain, digest, stories, stream, successor};
+use super::{Scratch, found, options};
+use crate::crypto::p256::testing::SigningKey;
+use crate::{Audit, Input, Mode, Options, Reason, Start, verify};
+
+pub fn check_folder(scratch: &Scratch, folder: &str, options: Options) -> Audit {
+    let custody_key = Some(scratch.write("key.pem", SigningKey::from_seed(1).pem()));
+    verify([Input::path(scratch.0.join(folder))], &Options { custody_key, ..options }).unwrap()
+}
+
+pub fn check_batches(batches: &[Batch], options: Options) -> Audit {
+    let scratch = Scratch::new();
+    scratch.write("archive/.hidden", "");
+    batches.iter().for_each(|batch| batch.store(&scratch, "archive"));
+    check_folder(&scratch, "archive", options)
+}
+
+pub fn honest() -> Vec<Batch> {
+    batches(&stream(&stories(1)[..8]), 2)
+}
+
+fn messages(audit: &Audit) -> String {
+    audit
+        .findings()
+        .map(|finding| format!("{}: {}\n", finding.rule.name(), finding.message))
+        .collect()
+}
+
+#[test]
+fn a_signed_claim_must_be_true() {
+    assert_eq!(
+        check_batches(&honest(), options(Mode::Stream)).verdict().reason(),
+        Reason::Conforms
+    );
+    let [signature, digest, continuity] =
+        ["-1 custody_signature", "-1 custody_digest", "-1 custody_continuity"];
+    for (at, old, new, findings) in [
+        (3, "batch/2", "batch/1", signature),
+        (3, "batch/2", "batch/3", signature),
+        (3, "deployment_posture", "x", signature),
+        (3, "\"SIGNED", "\"UNSIGNED", signature),
+        (3, "ary\":true", "ary\":1", signature),
+        (3, "\"detected\":false", "", signature),
+        (3, "count\":2", "count\":3", digest),
+        (3, "last_sequence\":7", "last_sequence\":8", digest),
+        (3, "content_sha256\":\"", "content_sha256\":\"0", digest),
+        (3, "2026", "2027", digest),
+        (3, "4-6", "4-5", digest),
+        (3, "4-7", "4-5", digest),
+        (3, "last_record_hash\":\"", "last_record_hash\":\"0", digest),
+        (
+            3,
+            "first_prev_hash\":\"",
+            "first_prev_hash\":\"0",
+            "-1 custody_continuity, -1 custody_digest",
+        ),
+        (3, "production", "staging", continuity),
+        (3, "detected\":false", "detected\":true", continuity),
+        (0, "detected\":false", "detected\":true", continuity),
+        (3, ":\"evidence\"", ":\"other\"", continuity),
+    ] {
+        let mut batches = honest();
+        assert!(batches[at].attestation.contains(old), "{old}");
+        batches[at].attestation = batches[at].attestation.replace(old, new);
+        assert_eq!(found(&check_batches(&batches, options(Mode::Stream))), findings, "{new}");
+    }
+}
+
+#[test]
+fn each_record_of_a_batch_is_the_attested_one() {
+    let records = stream(&stories(1)[..3]);
+    for (old, new) in [("\"sequence\":\"1\"", "\"sequence\":1"), ("}\n", "}\n5\n")] {
+        let mut batch = Batch::of(&records);
+        let data = batch.data.replace(old, new);
+        batch.attestation = batch.attestation.replace(&digest(&batch.data), &digest(&data));
+        assert_eq!(
+            found(&check_batches(&[Batch { data, ..batch }], options(Mode::Stream))),
+            "-1 custody_digest"
+        );
+    }
+    let mut mixed = records.clone();
+    mixed[1] = mixed[1].replace("main", "side");
+    assert!(
+        found(&check_batches(&[Batch::of(&mixed)], options(Mode::Stream)))
+            .contains("custody_digest")
+    );
+}
+
+#[test]
+fn converted_line_ends_are_named_only_when_they_are_the_only_fault() {
+    for (extra, is_named) in [("", true), (" ", false)] {
+        let mut batches = honest();
+        batches[1].data = batches[1].data.replace('\n', "\r\n") + extra;
+        let audit = check_batches(&batches, options(Mode::Stream));
+        assert_eq!(found(&audit), "-1 custody_digest");
+        assert_eq!(messages(&audit).contains("CRLF"), is_named);
+    }
+}
+
+#[test]
+fn a_missing_or_repeated_range_is_named_whole() {
+    let (all, records) = (honest(), stream(&stories(1)));
+    let missing =
+        messages(&check_batches(&[all[0].clone(), all[3].clone()], options(Mode::Stream)));
+    assert!(missing.contains("custody_continuity: records 2 to 5 are missing before"), "{missing}");
+    let twice = messages(&check_batches(
+        &[Batch::of(&records[..4]), Batch::of(&records[2..6])],
+        options(Mode::Stream),
+    ));
+    assert!(
+        twice.contains("custody_continuity: records 2 to 3 are in an earlier batch"),
+        "{twice}"
+    );
+}
+
+#[test]
+fn a_restart_must_be_bound_to_the_end_of_its_predecessor() {
+    let all = honest();
+    let unbound =
+        batches(&chain("restart", &stories(1)[..2], &[("previous_chain_head_hash", " ")]), 2);
+    let changed = |mut batches: Vec<Batch>| {
+        batches.iter_mut().for_each(|batch| {
+            batch.attestation = batch.attestation.replace(":\"evidence\"", ":\"infra\"")
+        });
+        batches
+    };
+    let wrong_head = [
+        ("previous_chain_head_hash", "0"),
+        ("previous_batch_attestation_digest", &digest(&all[3].signed())),
+    ];
+    for (more, is_sound) in [
+        (successor("next", &all[3]), true),
+        ([successor("b", &all[3]), successor("a", &successor("b", &all[3])[1])].concat(), true),
+        (changed(unbound.clone()), true),
+        (unbound, false),
+        (successor("next", &all[2]), false),
+        (changed(successor("next", &all[3])), false),
+        (batches(&chain("next", &stories(1)[..2], &wrong_head), 2), false),
+        ([successor("a", &all[3]), successor("b", &all[3])].concat(), false),
+    ] {
+        let audit = check_batches(&[&all[..], &more].concat(), options(Mode::Stream));
+        assert_eq!(found(&audit), if is_sound { "" } else { "-1 custody_continuity" });
+        assert!(audit.findings().all(|finding| finding.chain_id != Some("main")));
+    }
+}
+
+#[test]
+fn an_archive_that_starts_mid_chain_needs_a_declared_start() {
+    let from = |sequence| Options {
+        from_sequence: vec![Start { chain_id: Some("main".into()), sequence }],
+        ..options(Mode::Stream)
+    };
+    let mut payloads = stories(2);
+    let late = &batches(&stream(&payloads), 4)[3..];
+    assert!(
+        found(&check_batches(late, options(Mode::Stream))).starts_with("-1 custody_continuity")
+    );
+    let audit = check_batches(late, from(20));
+    assert_eq!((audit.verdict().reason(), audit.checked()), (Reason::Conforms, 20));
+    assert!(
+        found(&check_batches(late, from(11))).starts_with("-1 chain_continuity, 0 cbf_rollback?")
+    );
+    payloads.push(payloads[24].clone());
+    assert_eq!(
+        found(&check_batches(&batches(&stream(&payloads), 4)[3..], from(20))),
+        "28 single_use"
+    );
+}
+
+#[test]
+fn the_digest_is_that_of_the_sorted_list_of_files() {
+    let scratch = Scratch::new();
+    let batch = &honest()[0];
+    batch.store(&scratch, "archive");
+    let (attestation, data) = (digest(&batch.signed()), digest(&batch.data));
+    let list = format!("{attestation}  {0}.attestation.json\n{data}  {0}.ndjson\n", batch.stem);
+    let audit = check_folder(&scratch, "archive", options(Mode::Stream));
+    assert_eq!(audit.inputs()[0].sha256.to_string(), digest(&list));
+    assert_eq!(audit.inputs()[0].bytes as usize, batch.signed().len() + batch.data.len());
+
+    // A chain's own folder may be given, under any name.
+    std::fs::rename(scratch.0.join("archive/evidence-stream/2026/main"), scratch.0.join("loose"))
+        .unwrap();
+    let audit = check_folder(&scratch, "loose", options(Mode::Stream));
+    assert_eq!(
+        (audit.verdict().is_verified(), audit.chains()[0].chain_id.as_deref()),
+        (true, Some("main"))
+    );
+}

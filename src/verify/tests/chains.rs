@@ -1,0 +1,162 @@
+//! Damage that the hash chain must reveal, and changes of form that must not matter.
+
+use super::gateway::{chain, field, stories, stream, with_digests};
+use super::{check, found, options, try_lines};
+use crate::json::{Document, Json};
+use crate::report::json::write_audit;
+use crate::rng::Rng;
+use crate::{Input, Mode, Options, verify};
+
+#[test]
+fn any_changed_hashed_byte_is_refused() {
+    let optional = [
+        "classification_reason",
+        "pause_token",
+        "previous_chain_head_hash",
+        "previous_batch_attestation_digest",
+    ];
+    let (mut rng, honest) =
+        (Rng(3), chain("main", &stories(1)[..3], &optional.map(|name| (name, "é"))));
+    assert!(check(&honest, &options(Mode::Stream)).verdict().is_verified());
+    for (record, line) in honest.iter().enumerate() {
+        // Only `stream_id`, the last field, is outside the hash. A hex digit has two spellings.
+        for at in 0..line.find("\"stream_id\"").unwrap() {
+            let mut bytes = line.clone().into_bytes();
+            let old = bytes[at];
+            while bytes[at].eq_ignore_ascii_case(&old) {
+                bytes[at] = *rng.pick(b"0123456789abcdefxyz\"\\{}:, ");
+            }
+            let mut lines = honest.clone();
+            lines[record] = String::from_utf8(bytes).unwrap();
+            let passes = try_lines(&lines, &options(Mode::Stream))
+                .is_ok_and(|audit| audit.verdict().is_verified());
+            assert!(!passes, "{}", lines[record]);
+        }
+    }
+}
+
+#[test]
+fn any_inner_record_dropped_repeated_or_swapped_is_refused() {
+    let honest = stream(&stories(1));
+    let is_broken = |change: &dyn Fn(&mut Vec<String>)| {
+        let mut lines = honest.clone();
+        change(&mut lines);
+        found(&check(&lines, &options(Mode::Stream))).contains("chain_continuity")
+    };
+    for a in 0..honest.len() {
+        let is_inner = a > 0 && a < honest.len() - 1;
+        assert_eq!(is_broken(&|lines| _ = lines.remove(a)), is_inner);
+        for b in 0..honest.len() {
+            assert!(is_broken(&|lines| lines.insert(b, honest[a].clone())));
+            assert_eq!(is_broken(&|lines| lines.swap(a, b)), a != b);
+        }
+    }
+}
+
+#[test]
+fn a_record_from_another_history_or_chain_is_refused() {
+    let mut payloads = stories(1);
+    let mut lines = stream(&payloads[..2]);
+    payloads[0] = payloads[0].replace("<t>", "<u>");
+    lines[1] = stream(&payloads).swap_remove(1);
+    assert_eq!(found(&check(&lines, &options(Mode::Stream))), "1 chain_continuity");
+    lines[1] = stream(&stories(1))[1].replace("main", "side");
+    assert_eq!(found(&check(&lines, &options(Mode::Stream))), "1 chain_continuity, 1 chain_hash");
+}
+
+#[test]
+fn each_field_has_one_form() {
+    let honest = &stream(&[r#"{"type":"X"}"#.into()])[0];
+    for (old, new, findings) in [
+        (r#""sequence":"0""#, r#""sequence":0.0"#, ""),
+        (r#""sequence":"0""#, r#""sequence":"00""#, "0 chain_schema"),
+        (r#""sequence":"0""#, r#""sequence":"+0""#, "0 chain_schema"),
+        (r#""sequence":"0""#, r#""sequence":"9007199254740992""#, "0 chain_schema"),
+        (r#""sequence":"0""#, r#""sequence":"9007199254740991""#, "0 chain_continuity"),
+        (r#""prev_hash":"""#, r#""prev_hash":"x""#, "0 chain_continuity"),
+        (r#""AC-3""#, "null", "0 chain_schema"),
+        (r#""event_type":"X""#, r#""event_type":"Y""#, "0 chain_schema"),
+        (r#""stream_id""#, r#""pause_token":null,"narrowing_applied":null,"payload":null,"x""#, ""),
+        (r#""stream_id""#, r#""narrowing_applied":"{}","x""#, "0 chain_hash"),
+        (r#""stream_id""#, r#""narrowing_applied":"[]","x""#, "0 chain_schema"),
+        (r#""stream_id""#, r#""payload":{"type":"X"},"x""#, ""),
+        (r#""stream_id""#, r#""payload":{"type":"Y"},"x""#, "0 chain_schema"),
+        (r#""payload_json""#, r#""payload":{ "type": "X" },"x""#, ""),
+    ] {
+        assert!(honest.contains(old));
+        assert_eq!(
+            found(&check(&[honest.replace(old, new)], &options(Mode::Stream))),
+            findings,
+            "{new}"
+        );
+    }
+}
+
+#[test]
+fn coverage_names_the_ends_and_the_gaps() {
+    let lines = stream(&stories(1));
+    let audit =
+        check(&[&lines[1..4], &lines[7..9], &lines[10..11]].concat(), &options(Mode::Stream));
+    let chain = &audit.chains()[0];
+    assert_eq!((chain.first_sequence, chain.last_sequence, chain.gaps), (Some(1), Some(10), 2));
+    assert_eq!(chain.missing, [(4, 6), (9, 9)]);
+    assert_eq!(chain.head_hash.unwrap().to_string(), field(&lines[10], "record_hash"));
+    assert!(!chain.is_from_genesis() && !chain.signatures_checked);
+}
+
+fn as_redis(record: &Json) -> Json {
+    let Json::Object(members) = record else { unreachable!() };
+    let fields = members.iter().flat_map(|(name, value)| [name.as_str().into(), value.clone()]);
+    Json::Array(vec!["1-0".into(), Json::array(fields)])
+}
+
+#[test]
+fn neither_the_form_nor_the_threads_change_a_finding() {
+    let mut payloads = stories(60);
+    (0..40).for_each(|i| payloads.swap(i * 29, i * 29 + 2));
+    let events = payloads.iter().map(|payload| with_digests(payload)).collect();
+    for (lines, mode) in [(stream(&payloads), Mode::Stream), (events, Mode::Trace)] {
+        let expected = found(&check(&lines, &options(mode)));
+        assert!(expected.contains("no_direct_bind"));
+        let values: Vec<Json> =
+            lines.iter().map(|line| Document::default().parse(line).unwrap().into()).collect();
+        for text in [
+            format!("\u{feff}\r\n{}\r\n\r\n", lines.join("\r\n")),
+            values.iter().map(Json::pretty).collect(),
+            Json::Array(values.clone()).pretty(),
+            values
+                .chunks(500)
+                .map(|page| Json::array(page.iter().map(as_redis)).compact() + "\n[]\n")
+                .collect(),
+        ] {
+            let [one, many] = [1, 5].map(|threads| {
+                let audit = verify(
+                    [Input::reader("log", text.as_bytes())],
+                    &Options { threads, ..options(mode) },
+                )
+                .unwrap();
+                assert_eq!(found(&audit), expected);
+                let mut json = Vec::new();
+                write_audit(&mut json, &audit).unwrap();
+                json
+            });
+            assert!(one == many);
+        }
+    }
+}
+
+#[test]
+fn a_short_list_keeps_exact_counts_and_the_first_of_each_rule() {
+    let mut lines = vec![String::from("5"); 70];
+    lines.push(with_digests(&stories(1)[5]));
+    for (max_findings, listed) in
+        [(0, "0 schema"), (2, "0 schema"), (4, "0 schema, 1 schema, 2 schema")]
+    {
+        let audit = check(&lines, &Options { max_findings, ..options(Mode::Trace) });
+        assert_eq!(found(&audit), format!("{listed}, 70 no_direct_bind"));
+        assert_eq!(
+            audit.rules().map(|(_, count)| count).collect::<Vec<_>>(),
+            [70, 0, 0, 0, 0, 1, 0]
+        );
+    }
+}
