@@ -1,4 +1,107 @@
-//! Checks offline that an AI-agent gateway's evidence conforms to its governance model.
+//! Checks offline what an AI-agent gateway (CAGE) really did.
+//!
+//! [`verify()`] holds a log to the rules, and [`prove()`] searches the formal models. Both end in
+//! a [`Verdict`]. `SPEC.md` states every rule, and `README.md` is the manual of the command.
+//!
+//! # Examples
+//!
+//! Check a file, and act only on a pass:
+//!
+//! ```
+//! use sealcheck::{Input, Options, verify};
+//!
+//! let audit = verify([Input::path("fixtures/trace/conformant.jsonl")], &Options::default())?;
+//! assert!(audit.verdict().is_verified());
+//! assert_eq!(audit.checked(), 24);
+//! # Ok::<(), sealcheck::Error>(())
+//! ```
+//!
+//! Check any reader, and go through the findings:
+//!
+//! ```
+//! use sealcheck::{Input, Options, Rule, verify};
+//!
+//! let log = r#"{"type":"GOVERNANCE_TRACE","schema_version":1,"phase":"EXECUTED","seal_ref":"a"}"#;
+//! let audit = verify([Input::reader("upload", log.as_bytes())], &Options::default())?;
+//! assert_eq!(audit.verdict().proof_ref(), None);
+//! let finding = audit.findings().next().unwrap();
+//! assert_eq!(finding.rule, Rule::NoDirectBind);
+//! assert_eq!(finding.location.unwrap().to_string(), "upload:1");
+//! # Ok::<(), sealcheck::Error>(())
+//! ```
+//!
+//! Check a signed archive from genesis, and keep the state for the next period:
+//!
+//! ```
+//! use sealcheck::{Input, Options, verify};
+//!
+//! let mut options = Options::default();
+//! options.custody_key = Some("fixtures/archive.pem".into());
+//! options.expected.genesis = true;
+//! let mut audit = verify([Input::path("fixtures/archive")], &options)?;
+//! assert!(audit.verdict().is_verified());
+//! assert_eq!(audit.chains()[0].last_sequence, Some(9));
+//!
+//! let mut checkpoint = Vec::new();
+//! audit.write_checkpoint(&mut checkpoint)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Search a model:
+//!
+//! ```
+//! use sealcheck::{ProveOptions, prove};
+//!
+//! let mut options = ProveOptions::default();
+//! options.model = Some("governance".into());
+//! options.config = Some("ungated".into());
+//! let proof = prove(&options)?;
+//! assert_eq!(proof.runs()[0].states(), 17);
+//! assert!(proof.runs()[0].violated().contains(&"NoDirectBind"));
+//! # Ok::<(), sealcheck::Error>(())
+//! ```
+//!
+//! # A reading guide for auditors
+//!
+//! These files under `src/` decide the verdict on a trace or a stream. Read them in this order,
+//! with `SPEC.md` beside them. Each imports only from those above it. Skip whatever is named
+//! `tests` or `testing`: it is not in the product.
+//!
+//! | Read | To see that | `SPEC.md` |
+//! |---|---|---|
+//! | `json/`: `parse`, `string`, `scan`, `value`, `canonical` | a text has one meaning or none | Strict JSON |
+//! | `crypto/`: `digest`, `sha256` | the hash is SHA-256 | Cryptography |
+//! | `verdict` | only a pass has a `proof_ref` | The result |
+//! | `state/`: `id`, `table`; `terms` | identifiers are compared whole | Terms |
+//! | `rule`, `finding`, `findings` | every finding is counted | The result |
+//! | `explore/mod`; `models/governance/`: `vocabulary`, `transitions` | the model is the one that is proved | Models |
+//! | `input/`, less `hint` | every byte is hashed, and every entry is checked once, in order | Input |
+//! | `trace/` | each rule is its paragraph | Traces |
+//! | `stream/` | likewise | Streams |
+//! | `verify/`: `mod`, `options`, `log`, `run` | the verdict follows from the findings | The verdict |
+//! | `cli/`: `mod`, `args`, `verify` | the exit code is the verdict's | Commands |
+//!
+//! An archive adds `crypto/` (`modular`, `p256`), `custody/` and `verify/archive`. Audit periods
+//! add `state/saved` and `verify/checkpoint`. `prove` rests on `explore/`, `models/` and `prove/`.
+//! `report/` only shows a result, but for `report/conformance/`, which judges other people's
+//! reports and tokens. `replay` compares a saved result with a new one.
+//!
+//! Each checker has two halves. The first, `examine`, is a pure function of one entry: it applies
+//! the rules that need no history, and returns a small fact. The second, `Joins`, takes the facts
+//! in input order. Only the first runs on several threads, and a checkpoint is the second's state.
+//!
+//! ## Where `unsafe` is
+//!
+//! Only the two SHA-256 kernels have any: `crypto/sha256/x86.rs` and `crypto/sha256/arm.rs`.
+//! Each use is one of two kinds, and has its argument beside it.
+//!
+//! - A call to a function that is compiled for the SHA instructions. It is reached only through a
+//!   type whose one constructor has asked the processor for them.
+//! - A vector load or store. It goes through a reference to an array of that very size.
+//!
+//! Tests hold each kernel to its portable twin and to NIST's vectors. To build with no `unsafe` at
+//! all, use `cargo build --release --no-default-features`, or leave out the `--cfg` from the
+//! README's `rustc` lines. The compiler then forbids it, and the results are the same.
 
 #![cfg_attr(feature = "kernels", deny(unsafe_code))]
 #![cfg_attr(not(feature = "kernels"), forbid(unsafe_code))]
@@ -14,6 +117,7 @@ mod input;
 mod json;
 mod models;
 mod prove;
+mod replay;
 mod report;
 mod rule;
 mod state;
@@ -26,6 +130,7 @@ mod verify;
 pub use crypto::Digest;
 pub use finding::{Finding, Location};
 pub use input::{Input, InputDigest};
+pub use prove::{Proof, ProveOptions, Run, prove};
 pub use rule::{Mode, Rule};
 pub use stream::Expectations;
 pub use verdict::{Error, ProofRef, Reason, Status, Verdict};

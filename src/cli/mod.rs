@@ -4,6 +4,7 @@ mod args;
 mod output;
 mod progress;
 mod prove;
+mod replay;
 mod reports;
 mod verify;
 
@@ -28,6 +29,7 @@ const COMMANDS: &[Command] = &[
     ("verify", verify::HELP, verify::run),
     ("prove", prove::HELP, prove::run),
     ("explain", EXPLAIN_HELP, explain),
+    ("replay", replay::HELP, replay::run),
     ("canonical", CANONICAL_HELP, canonical),
     ("verify-report", reports::VERIFY_REPORT_HELP, reports::verify_report),
     ("audience", reports::AUDIENCE_HELP, reports::audience),

@@ -87,8 +87,17 @@ fn chain(chain: &ChainCoverage) -> String {
     let id = chain.chain_id.as_deref().map_or("with no id".into(), name);
     let kind = if chain.is_from_genesis() { "from genesis" } else { "a slice" };
     let head = chain.head_hash.map_or("none".into(), |hash| hash.to_string());
-    let gaps =
-        shortened(chain.missing.iter().map(|(first, last)| format!("{first} to {last}")).collect());
+    let gaps = shortened(
+        chain
+            .missing
+            .iter()
+            .map(
+                |(first, last)| {
+                    if first == last { first.to_string() } else { format!("{first} to {last}") }
+                },
+            )
+            .collect(),
+    );
     let missing =
         if gaps.is_empty() { String::new() } else { format!(", missing {}", gaps.join(", ")) };
     format!("{id}: sequences {first} to {last}, {kind}{missing}; head {head}")

@@ -15,6 +15,9 @@ use crate::verdict::Error;
 /// Small batches go through the pipeline together, until their names promise this many records.
 const RECORDS_A_JOB: u64 = 128;
 
+/// A chain's id names a folder, and each of its findings repeats it.
+const MAX_FOLDER_NAME: usize = 255;
+
 #[derive(Default)]
 struct Job<'a> {
     batches: &'a [Batch],
@@ -103,6 +106,7 @@ impl<'a> Gathered<'a> {
     fn fold(&mut self, batch: &'a Batch, mut examined: Examined, run: &mut Run) {
         // The root's name is the auditor's choice, so it cannot name a chain.
         let attested = examined.link.as_ref().map(|link| link.attestation.chain_id.clone());
+        let attested = attested.filter(|id| id.text().len() <= MAX_FOLDER_NAME);
         let chain = batch.chain().map(Id::new).or(attested).or(self.latest_chain.take());
         let chain = self.latest_chain.insert(chain.unwrap_or(Id::new("")));
 

@@ -22,7 +22,8 @@ saved_as_array!(InputDigest { name, sha256, bytes });
 
 /// The parts that belong to no one chain.
 fn common_parts<'a>(mode: Mode, state: &'a mut State, findings: &'a mut Findings) -> Parts<'a> {
-    let mut parts = findings.parts();
+    let mut parts: Parts = vec![("inputs", &mut state.inputs)];
+    parts.extend(findings.parts());
     parts.extend(match mode {
         Mode::Trace => state.trace.parts(),
         Mode::Stream => Vec::new(),
@@ -44,13 +45,11 @@ impl Audit {
             hash.update(line.as_bytes());
             out.write_all(line.as_bytes())
         };
-        let earlier_inputs = self.earlier.iter().flat_map(|earlier| &earlier.inputs);
         write(Json::object([
             ("schema", SCHEMA.into()),
             ("ruleset", RULESET.into()),
             ("mode", self.mode.name().into()),
             ("findings", (self.earlier_findings().unwrap_or(0) + self.findings.total()).into()),
-            ("inputs", Json::array(earlier_inputs.chain(&self.inputs).map(Saved::save))),
         ]))?;
         let mut section = |chain: Option<&Id>, parts: Parts| {
             write(Json::object([("section", chain.map(Id::save).into())]))?;
@@ -71,7 +70,6 @@ pub struct Checkpoint<'a> {
     lines: Lines<'a>,
     pub mode: Mode,
     findings: u64,
-    inputs: Vec<InputDigest>,
 }
 
 struct Lines<'a> {
@@ -107,14 +105,14 @@ impl<'a> Checkpoint<'a> {
         }
         let read = |header: Value| {
             let mode = Mode::from_name(header.get("mode")?.as_str()?)?;
-            Some((mode, header.get("findings")?.as_whole()?, Saved::load(header.get("inputs")?)?))
+            Some((mode, header.get("findings")?.as_whole()?))
         };
-        let (mode, findings, inputs) = header.and_then(read).ok_or_else(|| lines.damaged())?;
-        Ok(Self { lines, mode, findings, inputs })
+        let (mode, findings) = header.and_then(read).ok_or_else(|| lines.damaged())?;
+        Ok(Self { lines, mode, findings })
     }
 
     pub fn load(self, run: &mut Run) -> Result<(), Error> {
-        let Self { mut lines, mode, findings, inputs } = self;
+        let Self { mut lines, mode, findings } = self;
         if mode != run.mode {
             let cause = format!(
                 "the checkpoint's mode is {}, but this run's is {}",
@@ -148,7 +146,7 @@ impl<'a> Checkpoint<'a> {
         {
             return Err(lines.damaged());
         }
-        run.earlier = Some(Earlier { checkpoint: lines.hash.finish(), findings, inputs });
+        run.earlier = Some(Earlier { checkpoint: lines.hash.finish(), findings });
         Ok(())
     }
 }

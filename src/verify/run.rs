@@ -16,6 +16,8 @@ use crate::{custody, stream, trace};
 /// The second half of every checker: all that a checkpoint holds, but for the names of files.
 #[derive(Default)]
 pub struct State {
+    /// Of every period.
+    pub inputs: Vec<InputDigest>,
     pub trace: trace::Joins,
     /// A plain stream's one chain has the empty name.
     pub chains: Table<Id, stream::Joins>,
@@ -26,7 +28,6 @@ pub struct State {
 pub struct Earlier {
     pub checkpoint: Digest,
     pub findings: u64,
-    pub inputs: Vec<InputDigest>,
 }
 
 pub struct Run<'a> {
@@ -152,6 +153,7 @@ impl<'a> Run<'a> {
             ("options", options.clone()),
             ("checked", self.coverage.checked.into()),
         ]);
+        self.state.inputs.extend_from_slice(&inputs);
         let verdict = Verdict::new(self.reason(), &evidence);
         let Self { mode, earlier, state, findings, coverage, .. } = self;
         Audit { verdict, evidence, options, mode, inputs, earlier, state, findings, coverage }
