@@ -1,61 +1,25 @@
 //! `verify-report`, `audience` and `attest`, run as a user runs them.
 
+#[path = "support/desk.rs"]
+mod desk;
+
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+
+use desk::Desk;
 
 const ATTEST: &str = "attest report.json --jwks jwks.json --token-file token.jwt --output";
 const VERIFY: &str = "verify-report attested.json --jwks jwks.json --parties parties.json";
 
 /// A scratch folder with the fixtures in it, and the token of the attested one.
-struct Desk(PathBuf);
-
-impl Desk {
-    fn new(name: &str) -> Self {
-        let desk = Self(Path::new(env!("CARGO_TARGET_TMPDIR")).join("reports").join(name));
-        _ = fs::remove_dir_all(&desk.0);
-        fs::create_dir_all(&desk.0).unwrap();
-        for name in ["report.json", "attested.json", "jwks.json", "parties.json"] {
-            desk.write(name, &fs::read_to_string(format!("fixtures/report/{name}")).unwrap());
-        }
-        desk.write("token.jwt", desk.read("attested.json").rsplit('"').nth(1).unwrap());
-        desk
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.join(name)).unwrap()
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.join(name), text).unwrap();
-    }
-
-    fn edit(&self, name: &str, old: &str, new: &str) {
-        self.write(name, &self.read(name).replace(old, new));
-    }
-
-    /// The output of a command, which must end with `code`. Exit 2 must give one line of error.
-    #[track_caller]
-    fn run_with(&self, variables: &[(&str, &str)], line: &str, code: i32) -> String {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sealcheck"));
-        command.env_remove("CAGE_CONFORMANCE_OIDC_TOKEN").envs(variables.iter().copied());
-        let output = command.args(line.split(' ')).current_dir(&self.0).output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
-        assert_eq!(output.status.code(), Some(code), "{line}\n{out}{err}");
-        assert!(code == 0 || out.is_empty() && err.lines().count() == 1, "{line}\n{out}{err}");
-        out + &err
-    }
-
-    #[track_caller]
-    fn run(&self, line: &str, code: i32) -> String {
-        self.run_with(&[], line, code)
-    }
+fn desk(name: &str) -> Desk {
+    let desk = Desk::new(name, "fixtures/report");
+    desk.write("token.jwt", desk.read("attested.json").rsplit('"').nth(1).unwrap());
+    desk
 }
 
 #[test]
 fn the_frozen_reports_open() {
-    let desk = Desk::new("frozen");
+    let desk = desk("frozen");
     let digest = "sha256:49379fd59e9f07ab260e6574bd5dc081bf4a039ebfd01fd339dca03cfcf19fee";
     assert_eq!(desk.run("audience report.json", 0), format!("cage-conformance:{digest}\n"));
     let words = |posture| format!("mode=trace conformant=True posture={posture} digest={digest}");
@@ -65,7 +29,7 @@ fn the_frozen_reports_open() {
 
 #[test]
 fn what_the_user_reads() {
-    let desk = Desk::new("wording");
+    let desk = desk("wording");
     desk.write("typo.json", &desk.read("parties.json").replace("example-test/adapter", "owner"));
     desk.write("edited.json", &desk.read("attested.json").replace("1.2.3", "1.2.4"));
     desk.write("other-keys.json", r#"{"keys": []}"#);
@@ -93,7 +57,7 @@ fn what_the_user_reads() {
 
 #[test]
 fn attest_writes_the_frozen_file_from_a_token_however_it_is_given() {
-    let desk = Desk::new("attest");
+    let desk = desk("attest");
     let token = desk.read("token.jwt");
     desk.write("token.jwt", &format!("\u{feff}{token}\r\n"));
     desk.run_with(&[("CAGE_CONFORMANCE_OIDC_TOKEN", "unused")], &format!("{ATTEST} a/b.json"), 0);
@@ -107,7 +71,7 @@ fn attest_writes_the_frozen_file_from_a_token_however_it_is_given() {
 
 #[test]
 fn attest_never_writes_over_an_input() {
-    let desk = Desk::new("overwrite");
+    let desk = desk("overwrite");
     for input in ["report.json", "jwks.json", "token.jwt"] {
         let before = desk.read(input);
         let mut outputs = vec![input.to_string(), format!("missing/../{input}")];
@@ -128,7 +92,7 @@ fn attest_never_writes_over_an_input() {
 
 #[test]
 fn a_key_set_may_fill_one_mebibyte_and_no_more() {
-    let desk = Desk::new("limit");
+    let desk = desk("limit");
     let keys = desk.read("jwks.json");
     for (length, code) in [(1 << 20, 0), ((1 << 20) + 1, 2)] {
         desk.write("jwks.json", &(" ".repeat(length - keys.len()) + &keys));
@@ -138,7 +102,7 @@ fn a_key_set_may_fill_one_mebibyte_and_no_more() {
 
 #[test]
 fn text_from_outside_stays_text() {
-    let desk = Desk::new("escapes");
+    let desk = desk("escapes");
     desk.write("posture=X.json", &desk.read("parties.json"));
     let line = desk.run(&VERIFY.replace("parties.json", "posture=X.json"), 0);
     assert_eq!(line.matches("posture=").count(), 1, "{line}");

@@ -1,0 +1,215 @@
+//! What a user saves: results, reports and checkpoints, and `replay` on them.
+
+#[path = "support/desk.rs"]
+mod desk;
+
+use desk::Desk;
+
+const IDENTITY: &str = "--provider-id p --adapter-author-org Author --counterparty-org Bank \
+    --adapter-version 1 --adapter-commit 0123456 --runner-org Auditor --runner-identity ci";
+const TRACE: &str = "trace/conformant.jsonl";
+const FAILING: &str = "trace/failing.jsonl";
+const STREAM: &str = "stream/conformant.jsonl";
+const ARCHIVE: &str = "archive --custody-key archive.pem";
+
+fn desk(name: &str) -> Desk {
+    Desk::new(name, "fixtures")
+}
+
+/// Nothing in `fixtures/saved/1` may ever be made again: it stands for what users have kept.
+#[test]
+fn what_was_saved_in_format_1_still_opens() {
+    let desk = desk("frozen");
+    for (record, evidence, code) in [
+        ("trace.json", FAILING, 1),
+        ("stream.json", STREAM, 0),
+        ("archive.json", ARCHIVE, 0),
+        ("report.json", STREAM, 0),
+        ("prove.json", "", 1),
+    ] {
+        desk.says(&format!("replay saved/1/{record} {evidence}"), code, "replay: REPRODUCED");
+    }
+    let rest = |name, from: usize| {
+        desk.write("rest", &desk.read(name).split_inclusive('\n').skip(from).collect::<String>())
+    };
+    rest(STREAM, 20);
+    desk.says(
+        "verify rest --checkpoint saved/1/stream.checkpoint --require-settled",
+        0,
+        "0 to 39, from genesis",
+    );
+    rest(FAILING, 2);
+    desk.says(
+        "verify rest --checkpoint saved/1/trace.checkpoint",
+        1,
+        "already executed (see first.jsonl:2)",
+    );
+    let november = "archive/evidence-stream/2026/11 --custody-key archive.pem";
+    desk.says(
+        &format!("verify {november} --checkpoint saved/1/archive.checkpoint"),
+        0,
+        "0 to 9, from genesis",
+    );
+    desk.edit("saved/1/trace.checkpoint", "\"ruleset\":1", "\"ruleset\":99");
+    desk.says("verify rest --checkpoint saved/1/trace.checkpoint", 2, "by a later release");
+}
+
+#[test]
+fn a_report_is_conformant_exactly_when_the_result_is_verified() {
+    let desk = desk("report");
+    desk.write("empty", "");
+    desk.write("other.pem", "-----BEGIN PUBLIC KEY-----\nMFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAEaxfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpZP40Li/hp/m47n60p8D54WK84zV2sxXs7LtkBoN79R9Q==\n-----END PUBLIC KEY-----\n");
+    desk.run(&format!("verify {FAILING} --checkpoint-out bad"), 1);
+    let after_bad = format!("{TRACE} --checkpoint bad");
+    for (evidence, code) in [
+        (TRACE, 0),
+        (STREAM, 0),
+        (ARCHIVE, 0),
+        (FAILING, 1),
+        ("empty", 1),
+        ("archive --custody-key other.pem", 1),
+        (&after_bad, 1),
+    ] {
+        let line = format!("verify {evidence} --output out/report {IDENTITY}");
+        desk.run_with(&[("SOURCE_DATE_EPOCH", "86400")], &line, code);
+        assert!(desk.read("out/report").contains("\"1970-01-02T00:00:00+00:00\""));
+        desk.says(
+            "verify-report out/report",
+            0,
+            ["conformant=True", "conformant=False"][code as usize],
+        );
+        desk.says(&format!("replay out/report {evidence}"), code, "replay: REPRODUCED");
+    }
+    desk.write("many", &"5\n".repeat(60));
+    desk.run(&format!("verify many --max-findings 0 --output out/report {IDENTITY}"), 1);
+    assert!(
+        desk.read("out/report")
+            .contains("#49: many:50: schema: an entry must be an object, found 5; and 10 more\"")
+    );
+    desk.says(
+        &format!("verify absent --output out/report {IDENTITY}"),
+        2,
+        "out/report is older than this run",
+    );
+    desk.says(&format!("verify {TRACE} {}", IDENTITY.replace("0123456", "0")), 2, "at least 7");
+}
+
+#[test]
+fn replay_refutes_a_report_that_was_edited_to_pass() {
+    let desk = desk("edited_report");
+    desk.run(&format!("verify {FAILING} --output edited {IDENTITY}"), 1);
+    for (old, new) in [
+        ("\"passed\": false", "\"passed\": true"),
+        ("\"passed_assertions\": 1", "\"passed_assertions\": 8"),
+        ("\"failed_assertions\": 7", "\"failed_assertions\": 0"),
+        ("\"conformant\": false", "\"conformant\": true"),
+    ] {
+        desk.edit("edited", old, new);
+    }
+    desk.says("verify-report edited", 0, "conformant=True");
+    desk.says(
+        &format!("replay edited {FAILING}"),
+        1,
+        "\"seal\": the record has passed, the new run has failed",
+    );
+    desk.says(&format!("replay edited {TRACE}"), 1, "inputs: the record has");
+    desk.says(&format!("replay edited {FAILING} --format json"), 1, "\"reproduced\": false");
+}
+
+#[test]
+fn replay_refutes_an_edited_result_and_other_evidence() {
+    let desk = desk("edited_result");
+    for (evidence, code, old, new, difference) in [
+        (
+            TRACE,
+            0,
+            "\n    \"checked\": 24",
+            "\n    \"checked\": 25",
+            "checked: the record has 25, the new run has 24",
+        ),
+        (TRACE, 0, "\"sha256:", "\"sha256:0", "proof_ref:"),
+        (STREAM, 0, "checked\": false", "checked\": true", "coverage.chains[0].signatures_checked"),
+        (FAILING, 1, "\"seal\": 1", "\"seal\": 0", "rules.seal"),
+        (FAILING, 1, "\"line\": 4", "\"line\": 5", "findings[1].line"),
+        (FAILING, 1, "\"UNVERIFIABLE\"", "\"VERIFIED\"", "status"),
+        (
+            FAILING,
+            1,
+            "\"skipped\"",
+            "\"approved\": true, \"skipped\"",
+            "approved: the record has true, the new run has nothing",
+        ),
+    ] {
+        desk.write("result", &desk.run(&format!("verify {evidence} --format json"), code));
+        desk.write("renamed", &desk.read(evidence));
+        desk.says("replay result renamed --format json", code, "\"reproduced\": true");
+        desk.edit("result", old, new);
+        desk.says("replay result renamed", 1, difference);
+    }
+    desk.write("result", &desk.run(&format!("verify {TRACE} --format json"), 0));
+    desk.write("other", &(desk.read(TRACE) + "\n"));
+    desk.says("replay result other", 1, "inputs[0].sha256");
+    desk.says(&format!("replay {TRACE} {TRACE}"), 2, "expected nothing after the value");
+    desk.edit("saved/1/prove.json", "\"states\": 17", "\"states\": 18");
+    desk.says("replay saved/1/prove.json", 1, "runs[0].states");
+    desk.says(&format!("replay saved/1/prove.json {TRACE}"), 2, "no files");
+    desk.edit("saved/1/trace.json", "\"ruleset\": 1", "\"ruleset\": 0");
+    desk.says(&format!("replay saved/1/trace.json {FAILING}"), 1, "held to today's rules");
+}
+
+#[test]
+fn a_result_brings_its_demands_but_cannot_narrow_the_check() {
+    let desk = desk("narrow");
+    desk.write("slice", &desk.read(STREAM).split_inclusive('\n').skip(12).collect::<String>());
+    desk.write("result", &desk.run("verify slice --from-sequence 39 --format json", 0));
+    desk.says("replay result slice", 1, "NOT REPRODUCED");
+    desk.says("replay result slice --from-sequence 39", 0, "replay: REPRODUCED");
+    desk.says("replay saved/1/archive.json archive", 2, "needs --custody-key");
+
+    desk.write(
+        "result",
+        &desk.run(&format!("verify {STREAM} --publish-failures 1 --format json"), 1),
+    );
+    desk.says(&format!("replay result {STREAM}"), 1, "replay: REPRODUCED");
+    desk.says(&format!("replay result {STREAM} --publish-failures 0"), 1, "NOT REPRODUCED");
+    desk.says(
+        &format!("replay saved/1/stream.json {STREAM} --require-settled"),
+        0,
+        "replay: REPRODUCED",
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn no_output_is_written_over_an_input() {
+    let desk = desk("overwrite");
+    std::os::unix::fs::symlink(TRACE, desk.0.join("soft")).unwrap();
+    std::os::unix::fs::symlink("trace", desk.0.join("folder")).unwrap();
+    std::fs::hard_link(desk.0.join(TRACE), desk.0.join("hard")).unwrap();
+    let before = desk.read(TRACE);
+    for flag in ["--output", "--checkpoint-out"] {
+        for path in
+            [TRACE, "soft", "hard", "folder/conformant.jsonl", "new/../trace/conformant.jsonl"]
+        {
+            desk.says(&format!("verify {TRACE} {flag} {path} {IDENTITY}"), 2, "would write over");
+        }
+        for path in ["archive.pem", "archive/evidence-stream/new"] {
+            desk.says(&format!("verify {ARCHIVE} {flag} {path} {IDENTITY}"), 2, "would write over");
+        }
+        let mut piped = desk.command(&format!("verify - {flag} {TRACE} {IDENTITY}"));
+        let piped = piped.stdin(std::fs::File::open(desk.0.join(TRACE)).unwrap()).output().unwrap();
+        assert_eq!(piped.status.code(), Some(2));
+    }
+    let saved = "saved/1/trace.checkpoint";
+    desk.says(
+        &format!("verify {TRACE} --checkpoint {saved} --checkpoint-out {saved}"),
+        2,
+        "would write over",
+    );
+    desk.says(
+        &format!("verify {TRACE} --output a --checkpoint-out a {IDENTITY}"),
+        2,
+        "would write over",
+    );
+    assert_eq!(desk.read(TRACE), before);
+}
