@@ -113,20 +113,27 @@ impl<'a, M: Model> Search<'a, M> {
         let mut candidates: Vec<Candidate<M::State>> = Vec::with_capacity(PIECE / 4);
         for (id, state) in (piece.start as Id..).zip(&self.store.states()[piece]) {
             self.judge_state(id, state, &mut tally);
-            let first = candidates.len();
-            self.successors(state).for_each(|(action, next)| {
-                tally.enabled[action] = true;
+            let (first, mut hashes) = (candidates.len(), 0_u64);
+            for (place, &action) in self.actions.iter().enumerate() {
+                let Some(next) = self.model.step(state, action) else { continue };
+                tally.enabled[place] = true;
                 let hash = hash(&next);
-                if !candidates[first..].iter().any(|seen| seen.hash == hash && seen.state == next) {
-                    self.judge_step((id, action), state, &next, &mut tally);
+                // Two actions may lead to one state. A bit for each hash spares most of the looking.
+                let bit = 1 << (hash % 64);
+                if hashes & bit == 0
+                    || candidates[first..]
+                        .iter()
+                        .all(|other| other.hash != hash || other.state != next)
+                {
+                    hashes |= bit;
+                    self.judge_step((id, place), state, &next, &mut tally);
                     candidates.push(Candidate { hash, parent: Some(id), state: next });
                 }
-            });
+            }
             tally.ends += u64::from(candidates.len() == first);
         }
         tally.transitions = candidates.len() as u64;
-        self.store.warm(candidates.iter().map(|candidate| candidate.hash));
-        candidates.retain(|candidate| self.store.find(candidate.hash, &candidate.state).is_none());
+        self.store.retain_new(&mut candidates, |candidate| (candidate.hash, &candidate.state));
         (tally, candidates)
     }
 

@@ -14,7 +14,7 @@ pub struct Store<S> {
     slots: Vec<u32>,
 }
 
-impl<S: Eq + Hash> Store<S> {
+impl<S: Clone + Eq + Hash> Store<S> {
     pub fn new() -> Self {
         Self { states: Vec::new(), slots: vec![0; 64] }
     }
@@ -38,8 +38,28 @@ impl<S: Eq + Hash> Store<S> {
         self.states.push(state);
     }
 
-    /// Changes nothing. Loads that wait for no branch overlap, so that the look-ups which follow
-    /// find their slots in the cache.
+    /// Keeps the `items` whose states are not stored.
+    ///
+    /// This is `find` for each, in passes. Loads that wait for no branch overlap, so that the
+    /// cache misses of many look-ups are paid for at once.
+    pub fn retain_new<T>(&self, items: &mut Vec<T>, key: impl Fn(&T) -> (u64, &S)) {
+        self.warm(items.iter().map(|item| key(item).0));
+        let likely = |(place, item)| Some((place, self.probe(key(item).0, |_| true).ok()?));
+        let likely: Vec<(usize, Id)> = items.iter().enumerate().filter_map(likely).collect();
+        // Copying a state brings it into the cache, which pays unless the copy allocates.
+        if !std::mem::needs_drop::<S>() {
+            likely.iter().for_each(|&(_, id)| _ = black_box(self.states[id as usize].clone()));
+        }
+        let mut is_new = vec![true; items.len()];
+        for (place, id) in likely {
+            let (hash, state) = key(&items[place]);
+            is_new[place] = self.states[id as usize] != *state && self.find(hash, state).is_none();
+        }
+        let mut is_new = is_new.into_iter();
+        items.retain(|_| is_new.next() == Some(true));
+    }
+
+    /// Changes nothing: it brings the slots of these hashes into the cache.
     pub fn warm(&self, hashes: impl Iterator<Item = u64>) {
         black_box(hashes.fold(0, |all, hash| all | self.slots[self.home(hash)]));
     }
@@ -57,7 +77,7 @@ impl<S: Eq + Hash> Store<S> {
     }
 
     /// The state that `is_it` accepts, or else the first empty slot.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, hash: u64, is_it: impl Fn(Id) -> bool) -> Result<Id, usize> {
         let (mask, tag, mut place) = (self.mask(), self.tag(hash), self.home(hash));
         loop {
