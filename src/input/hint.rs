@@ -64,6 +64,9 @@ fn of_text(text: &[u8], error: &Error) -> Option<String> {
             '{' if text[..error.offset].ends_with(b"}\r") => {
                 "the lines end in CR alone; convert them with: tr '\\r' '\\n' < FILE".into()
             }
+            '}' | ']' if text[..error.offset].trim_ascii_end().ends_with(b",") => {
+                "remove the comma before it".into()
+            }
             _ if at(&["NaN", "Infinity"]) => "JSON has no NaN or Infinity".into(),
             _ => return None,
         },

@@ -77,8 +77,7 @@ impl Document {
                 && array.children().count().is_multiple_of(2)
         };
         let array = find(self.root()).filter(is_paired);
-        let index =
-            array.ok_or_else(|| Error::new(Fault::UnpairedName, &[], 0))?.node.extent as usize - 1;
+        let index = array.ok_or_else(|| Error::new(Fault::UnpairedName, &[], 0))?.index();
         self.nodes[index].kind = Kind::Object; // The two are laid out alike.
         self.refuse_repeats(index)?;
         Ok(Value { document: self, node: &self.nodes[index] })
@@ -103,30 +102,25 @@ impl Document {
     }
 
     fn array(&mut self, source: &str, stops: Stops, start: usize, depth: usize) -> Step {
-        let index = self.nodes.len();
-        self.push(Kind::Array, start, index + 1);
+        let index = self.open(Kind::Array, start);
         let (first, mut at) = token(source, start + 1);
         if first == b']' {
-            return Ok(at + 1);
+            return Ok(self.close(index, at));
         }
         loop {
             match token(source, self.value(source, stops, at, depth)?) {
                 (b',', comma) => at = comma + 1,
-                (b']', end) => {
-                    self.nodes[index].size = (self.nodes.len() - index) as u32;
-                    return Ok(end + 1);
-                }
-                (_, at) => return Err(expected("',' or ']'", source, at)),
+                (b']', bracket) => return Ok(self.close(index, bracket)),
+                (_, other) => return Err(expected("',' or ']'", source, other)),
             }
         }
     }
 
     fn object(&mut self, source: &str, stops: Stops, start: usize, depth: usize) -> Step {
-        let index = self.nodes.len();
-        self.push(Kind::Object, start, index + 1);
+        let index = self.open(Kind::Object, start);
         let (first, mut at) = token(source, start + 1);
         if first == b'}' {
-            return Ok(at + 1);
+            return Ok(self.close(index, at));
         }
         loop {
             at = match token(source, at) {
@@ -139,13 +133,27 @@ impl Document {
             };
             match token(source, at) {
                 (b',', comma) => at = comma + 1,
-                (b'}', end) => {
-                    self.nodes[index].size = (self.nodes.len() - index) as u32;
-                    return self.refuse_repeats(index).map(|()| end + 1);
+                (b'}', bracket) => {
+                    let end = self.close(index, bracket);
+                    return self.refuse_repeats(index).map(|()| end);
                 }
-                (_, at) => return Err(expected("',' or '}'", source, at)),
+                (_, other) => return Err(expected("',' or '}'", source, other)),
             }
         }
+    }
+
+    #[inline(always)]
+    fn open(&mut self, kind: Kind, bracket: usize) -> usize {
+        self.push(kind, bracket, 0);
+        self.nodes.len() - 1
+    }
+
+    #[inline(always)]
+    fn close(&mut self, index: usize, bracket: usize) -> usize {
+        let size = (self.nodes.len() - index) as u32;
+        let node = &mut self.nodes[index];
+        (node.length, node.size) = (bracket as u32 + 1 - node.start, size);
+        bracket + 1
     }
 
     #[inline(never)]
@@ -202,8 +210,8 @@ impl Document {
     }
 
     #[inline(always)]
-    fn push(&mut self, kind: Kind, start: usize, extent: usize) {
-        self.nodes.push(Node { kind, start: start as u32, extent: extent as u32, size: 1 });
+    fn push(&mut self, kind: Kind, start: usize, length: usize) {
+        self.nodes.push(Node { kind, start: start as u32, length: length as u32, size: 1 });
     }
 }
 

@@ -21,10 +21,9 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub kind: Kind,
-    /// Where it starts in the document's text.
+    /// Its place in the document's text: a string's content, or any other value as it was written.
     pub start: u32,
-    /// A scalar's length there. For a container, the place of the node after its own.
-    pub extent: u32,
+    pub length: u32,
     /// How many nodes it has, its own included.
     pub size: u32,
 }
@@ -39,7 +38,7 @@ pub struct Value<'a> {
 impl<'a> Value<'a> {
     #[inline(always)]
     fn range(self) -> std::ops::Range<usize> {
-        self.node.start as usize..self.node.start as usize + self.node.extent as usize
+        self.node.start as usize..self.node.start as usize + self.node.length as usize
     }
 
     #[inline]
@@ -47,7 +46,7 @@ impl<'a> Value<'a> {
         &self.document.text.as_bytes()[self.range()]
     }
 
-    /// A string's content, or any other scalar as it was written.
+    /// A string's content, or any other value as it was written.
     #[inline]
     pub(super) fn text(self) -> &'a str {
         &self.document.text[self.range()]
@@ -81,7 +80,7 @@ impl<'a> Value<'a> {
     /// Whether this is the string `text`.
     #[inline(always)]
     pub fn is(self, text: &str) -> bool {
-        self.node.extent as usize == text.len()
+        self.node.length as usize == text.len()
             && self.kind() == Kind::String
             && self.document.text.as_bytes()[self.node.start as usize..]
                 .starts_with(text.as_bytes())
@@ -116,6 +115,12 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn as_array(self) -> Option<impl Iterator<Item = Self> + Clone> {
         (self.kind() == Kind::Array).then(|| self.children())
+    }
+
+    /// An array as it was written.
+    #[inline]
+    pub fn array_source(self) -> Option<&'a [u8]> {
+        (self.kind() == Kind::Array).then(|| self.bytes())
     }
 
     /// The elements, if this is an array of exactly two.
@@ -182,8 +187,13 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     fn inside(self) -> &'a [Node] {
-        let (first, count) = (self.node.extent as usize, self.node.size as usize - 1);
-        self.document.nodes.get(first..first + count).unwrap_or(&[])
+        &self.document.nodes[self.index() + 1..][..self.node.size as usize - 1]
+    }
+
+    #[inline(always)]
+    pub(super) fn index(self) -> usize {
+        (std::ptr::from_ref(self.node).addr() - self.document.nodes.as_ptr().addr())
+            / size_of::<Node>()
     }
 
     #[inline(always)]

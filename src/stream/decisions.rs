@@ -7,7 +7,7 @@ use crate::models::governance::{Phase, Profile, Verdict};
 use crate::rule::Rule;
 use crate::state::{Id, Table, saved_as_array};
 use crate::terms::{let_members, require};
-use crate::trace::event::{Decision, Event, Run};
+use crate::trace::event::{Decision, Event, Run, Tiers};
 use crate::trace::{self, Summary};
 
 /// What a sound decision allows.
@@ -29,22 +29,32 @@ pub struct Marks {
 }
 saved_as_array!(Marks { decided, grant, spent });
 
+/// A `GOVERNANCE_DECISION` that keeps `decision_schema`.
+struct Sealing<'a> {
+    grant: Grant,
+    decision: Decision,
+    run: Run<'a>,
+    /// Of a narrow decision, with whether it was governed.
+    rerun: Option<(bool, Run<'a>)>,
+}
+
 /// Examines a `GOVERNANCE_DECISION`. It has a grant if it is sound.
 pub fn read(payload: Value, out: &mut Breaches, summary: &mut Option<Summary>) -> Option<Grant> {
-    let (grant, decision, rerun) = out.check(Rule::DecisionSchema, decision_schema(payload))?;
+    let Sealing { grant, decision, run, rerun } =
+        out.check(Rule::DecisionSchema, decision_schema(payload))?;
     let mut own = Breaches::default();
-    *summary = Some(trace::hold_to_model(&decision, &mut own));
+    *summary = Some(trace::hold_to_model(&decision, &run, &mut own));
     own.check(Rule::Seal, trace::seal::of_decision(&decision));
-    if let Some(rerun) = rerun {
-        own.check(Rule::NarrowReverified, narrow_reverified(&decision, rerun));
+    if let Some((governed, rerun)) = rerun {
+        own.check(Rule::NarrowReverified, narrow_reverified(&decision, governed, &rerun));
     }
     let is_sound = own.0.is_empty();
     own.0.into_iter().for_each(|breach| out.add(breach));
     is_sound.then_some(grant)
 }
 
-/// SPEC.md, `decision_schema`. A narrow decision has a second run.
-fn decision_schema(payload: Value<'_>) -> Result<(Grant, Decision<'_>, Option<Run<'_>>), String> {
+/// SPEC.md, `decision_schema`.
+fn decision_schema(payload: Value<'_>) -> Result<Sealing<'_>, String> {
     let_members!(payload =>
         schema_version, action, params_hash, profile, verdict, phase, seal_present, governed,
         narrower_present, clamped_params_valid, plan, outcomes,
@@ -59,16 +69,18 @@ fn decision_schema(payload: Value<'_>) -> Result<(Grant, Decision<'_>, Option<Ru
         seal_present: seal_present.boolean()?,
         narrower_present: narrower_present.boolean()?,
         clamped_params_valid: clamped_params_valid.boolean()?,
-        run: Run::read(governed.boolean()?, plan, outcomes)?,
+        governed: governed.boolean()?,
     };
+    let run = Run::read(Tiers { plan, outcomes })?;
     let is_narrow = decision.verdict == Verdict::Narrow || decision.phase == Phase::Narrow;
+    let clamped = Tiers { plan: clamped_plan, outcomes: clamped_outcomes };
     let rerun =
-        is_narrow.then(|| Run::read(clamped_governed.boolean()?, clamped_plan, clamped_outcomes));
-    Ok((grant, decision, rerun.transpose()?))
+        if is_narrow { Some((clamped_governed.boolean()?, Run::read(clamped)?)) } else { None };
+    Ok(Sealing { grant, decision, run, rerun })
 }
 
 /// SPEC.md, `narrow_reverified`.
-fn narrow_reverified(decision: &Decision, run: Run) -> Result<(), String> {
+fn narrow_reverified(decision: &Decision, governed: bool, run: &Run) -> Result<(), String> {
     require(decision.narrower_present, || "narrowed, but narrower_present is false".into())?;
     require(decision.clamped_params_valid, || {
         "narrowed, but clamped_params_valid is false".into()
@@ -80,10 +92,10 @@ fn narrow_reverified(decision: &Decision, run: Run) -> Result<(), String> {
         seal_present: true,
         narrower_present: false,
         clamped_params_valid: false,
-        run,
+        governed,
     };
     let mut own = Breaches::default();
-    trace::hold_to_model(&rerun, &mut own);
+    trace::hold_to_model(&rerun, run, &mut own);
     own.0.first().map_or(Ok(()), |Breach { rule, message, .. }| {
         Err(format!("the re-run on the clamped parameters breaks {}: {message}", rule.name()))
     })
@@ -92,14 +104,12 @@ fn narrow_reverified(decision: &Decision, run: Run) -> Result<(), String> {
 /// Examines a `GOVERNANCE_TRACE`, and gives its `seal_ref` if it is an execution.
 pub fn read_trace(payload: Value, out: &mut Breaches, summary: &mut Option<Summary>) -> Option<Id> {
     let event = out.check(Rule::DecisionSchema, Event::read(payload))?;
-    out.check(Rule::Seal, trace::seal::of_event(&event));
-    match event {
-        Event::Execution { seal_ref, .. } => Some(Id::new(seal_ref)),
-        Event::Decision { decision, .. } => {
-            *summary = Some(trace::project(&decision, out)).filter(|_| !decision.is_sealing());
-            None
-        }
+    if let Event::Decision { decision, tiers, .. } = event {
+        let run = out.check(Rule::DecisionSchema, Run::read(tiers))?;
+        *summary = Some(trace::project(&decision, &run, out)).filter(|_| !decision.is_sealing());
     }
+    out.check(Rule::Seal, trace::seal::of_event(&event));
+    if let Event::Execution { seal_ref, .. } = event { Some(Id::new(seal_ref)) } else { None }
 }
 
 impl Decisions {

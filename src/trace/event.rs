@@ -10,24 +10,40 @@ const PHASES: [Phase; 5] =
 
 /// A `seal_ref` here is never empty.
 pub enum Event<'a> {
-    Decision { decision: Decision<'a>, seal_ref: Option<&'a str>, action: Option<&'a str> },
-    Execution { seal_present: bool, seal_ref: &'a str, action: Option<&'a str> },
+    Decision {
+        decision: Decision,
+        tiers: Tiers<'a>,
+        seal_ref: Option<&'a str>,
+        action: Option<&'a str>,
+    },
+    Execution {
+        seal_present: bool,
+        seal_ref: &'a str,
+        action: Option<&'a str>,
+    },
 }
 
 /// What a trace event and a stream's `GOVERNANCE_DECISION` have in common.
-pub struct Decision<'a> {
+#[derive(Clone, Copy, PartialEq)]
+pub struct Decision {
     pub profile: Profile,
     pub verdict: Verdict,
     pub phase: Phase,
     pub seal_present: bool,
     pub narrower_present: bool,
     pub clamped_params_valid: bool,
-    pub run: Run<'a>,
+    pub governed: bool,
+}
+
+/// The two members that a [`Run`] is read from. Reading them is the last part of `schema`.
+#[derive(Clone, Copy)]
+pub struct Tiers<'a> {
+    pub plan: Member<'a>,
+    pub outcomes: Member<'a>,
 }
 
 /// The tiers that were selected, and what those that ran said.
 pub struct Run<'a> {
-    pub governed: bool,
     pub plan: Vec<Planned<'a>>,
     pub outcomes: Vec<Outcome<'a>>,
     /// A name that the plan has twice.
@@ -68,13 +84,14 @@ impl<'a> Event<'a> {
             seal_present: seal_present.boolean()?,
             narrower_present: narrower_present.boolean_or(false)?,
             clamped_params_valid: clamped_params_valid.boolean_or(false)?,
-            run: Run::read(governed.boolean_or(true)?, plan, outcomes)?,
+            governed: governed.boolean_or(true)?,
         };
-        Ok(Self::Decision { decision, seal_ref: seal_ref.filter(|text| !text.is_empty()), action })
+        let seal_ref = seal_ref.filter(|text| !text.is_empty());
+        Ok(Self::Decision { decision, tiers: Tiers { plan, outcomes }, seal_ref, action })
     }
 }
 
-impl Decision<'_> {
+impl Decision {
     pub fn is_sealing(&self) -> bool {
         is_sealing(self.phase)
     }
@@ -85,7 +102,7 @@ pub fn is_sealing(phase: Phase) -> bool {
 }
 
 impl<'a> Run<'a> {
-    pub fn read(governed: bool, plan: Member<'a>, outcomes: Member<'a>) -> Result<Self, String> {
+    pub fn read(Tiers { plan, outcomes }: Tiers<'a>) -> Result<Self, String> {
         let plan = pairs(plan, "stage 1 or 2", |tier, stage| match stage.as_f64()? {
             1.0 => Some(Planned { tier, stage: Stage::ReadOnly }),
             2.0 => Some(Planned { tier, stage: Stage::Mutating }),
@@ -95,14 +112,14 @@ impl<'a> Run<'a> {
             let passed = result.is("PASS");
             (passed || result.is("FAIL")).then_some(Outcome { tier, passed })
         })?;
-        Ok(Self::new(governed, plan, outcomes))
+        Ok(Self::new(plan, outcomes))
     }
 
-    pub fn new(governed: bool, plan: Vec<Planned<'a>>, outcomes: Vec<Outcome<'a>>) -> Self {
+    pub fn new(plan: Vec<Planned<'a>>, outcomes: Vec<Outcome<'a>>) -> Self {
         let repeated = first_repeat(plan.iter().map(|planned| planned.tier.as_bytes()));
         let out_of_order = (0..outcomes.len())
             .find(|&i| plan.get(i).is_none_or(|planned| planned.tier != outcomes[i].tier));
-        Self { governed, plan, outcomes, repeated, out_of_order }
+        Self { plan, outcomes, repeated, out_of_order }
     }
 }
 

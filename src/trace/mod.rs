@@ -6,6 +6,7 @@
 mod entry;
 pub mod event;
 mod joins;
+mod memo;
 mod plan;
 pub mod reachable;
 pub mod seal;
@@ -22,7 +23,8 @@ use crate::models::governance::Verdict;
 use crate::rule::Rule;
 use crate::state::Id;
 use entry::Class;
-use event::{Decision, Event};
+use event::{Decision, Event, Run};
+use memo::{Key, Memo};
 use reachable::StateClass;
 
 /// What one numbered entry says.
@@ -42,6 +44,7 @@ pub enum Role {
 }
 
 /// What coverage counts of a decision.
+#[derive(Clone)]
 pub struct Summary {
     pub verdict: Verdict,
     /// `None` if the plan names a tier twice.
@@ -49,46 +52,73 @@ pub struct Summary {
     pub failing_tiers: Vec<Id>,
 }
 
-/// `None` for a foreign entry. `scratch` is room to parse a record's payload in.
-pub fn examine(entry: Value, scratch: &mut Document) -> Option<Fact> {
-    let mut fact = Fact { breaches: Breaches::default(), role: Role::None, summary: None };
-    let event = match entry::classify(entry, scratch) {
+/// Room to work in, reused from entry to entry.
+#[derive(Default)]
+pub struct Scratch {
+    payload: Document,
+    memo: Memo,
+}
+
+/// `None` for a foreign entry.
+#[inline]
+pub fn examine(entry: Value, scratch: &mut Scratch) -> Option<Fact> {
+    let fact = match entry::classify(entry, &mut scratch.payload) {
         Class::Foreign => return None,
         Class::Malformed(cause) => Err(cause),
-        Class::Event(event) => Event::read(event),
+        Class::Event(event) => examine_event(event, &mut scratch.memo),
     };
-    let Some(event) = fact.breaches.check(Rule::Schema, event) else { return Some(fact) };
-    fact.breaches.check(Rule::Seal, seal::of_event(&event));
-    match event {
+    Some(fact.unwrap_or_else(|cause| Fact {
+        breaches: Breaches(vec![Rule::Schema.broken(cause)]),
+        role: Role::None,
+        summary: None,
+    }))
+}
+
+/// The error is why the event breaks `schema`.
+#[inline(always)]
+fn examine_event(event: Value, memo: &mut Memo) -> Result<Fact, String> {
+    let (event, mut breaches) = (Event::read(event)?, Breaches::default());
+    let (role, summary) = match event {
         Event::Execution { seal_ref, action, .. } => {
-            fact.role =
-                Role::Execution { seal_ref: Id::new(seal_ref), action: action.map(Id::new) };
+            (Role::Execution { seal_ref: Id::new(seal_ref), action: action.map(Id::new) }, None)
         }
-        Event::Decision { decision, seal_ref, action } => {
-            fact.summary = Some(hold_to_model(&decision, &mut fact.breaches));
-            if let Some(seal_ref) = seal_ref.filter(|_| decision.is_sealing()) {
-                fact.role =
-                    Role::Issuance { seal_ref: Id::new(seal_ref), action: action.map(Id::new) };
-            }
+        Event::Decision { decision, tiers, seal_ref, action } => {
+            let key = Key::of(decision, tiers);
+            let summary = match key.as_ref().and_then(|key| memo.recall(key)) {
+                Some(summary) => summary,
+                None => {
+                    let summary = hold_to_model(&decision, &Run::read(tiers)?, &mut breaches);
+                    if let Some(key) = key.filter(|_| breaches.0.is_empty()) {
+                        memo.note(key, summary.clone());
+                    }
+                    summary
+                }
+            };
+            let issuance = |seal_ref| Role::Issuance {
+                seal_ref: Id::new(seal_ref),
+                action: action.map(Id::new),
+            };
+            (seal_ref.filter(|_| decision.is_sealing()).map_or(Role::None, issuance), Some(summary))
         }
-    }
-    Some(fact)
+    };
+    breaches.check(Rule::Seal, seal::of_event(&event));
+    Ok(Fact { breaches, role, summary })
 }
 
 /// Applies `plan`, `coverage` and `reachable`.
-pub fn hold_to_model(decision: &Decision, breaches: &mut Breaches) -> Summary {
-    breaches.check(Rule::Plan, plan::plan(decision));
-    breaches.check(Rule::Coverage, plan::coverage(decision));
-    project(decision, breaches)
+pub fn hold_to_model(decision: &Decision, run: &Run, breaches: &mut Breaches) -> Summary {
+    breaches.check(Rule::Plan, plan::plan(decision, run));
+    breaches.check(Rule::Coverage, plan::coverage(decision, run));
+    project(decision, run, breaches)
 }
 
 /// Applies `reachable` alone.
-pub fn project(decision: &Decision, breaches: &mut Breaches) -> Summary {
-    let projection = reachable::Projection::of(decision);
+pub fn project(decision: &Decision, run: &Run, breaches: &mut Breaches) -> Summary {
+    let projection = reachable::Projection::of(decision, run);
     if let Some(projection) = &projection {
-        breaches.check(Rule::Reachable, reachable::reachable(decision, projection));
+        breaches.check(Rule::Reachable, reachable::reachable(decision, run, projection));
     }
-    let failing = decision.run.outcomes.iter().filter(|outcome| !outcome.passed);
+    let failing = run.outcomes.iter().filter(|outcome| !outcome.passed);
     Summary {
         verdict: decision.verdict,
         state: projection.map(|projection| projection.class),

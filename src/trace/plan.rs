@@ -1,6 +1,6 @@
 //! The rules `plan` and `coverage`: were the right tiers selected, and run in order?
 
-use super::event::{Decision, Planned};
+use super::event::{Decision, Planned, Run};
 use crate::json::quoted;
 use crate::models::governance::{
     KERNEL_TIERS, Profile, Stage, UNGOVERNED_TIERS, runs_under_profile,
@@ -8,8 +8,8 @@ use crate::models::governance::{
 use crate::terms::require;
 
 /// SPEC.md, `plan`.
-pub fn plan(decision: &Decision) -> Result<(), String> {
-    let (run, profile) = (&decision.run, decision.profile);
+pub fn plan(decision: &Decision, run: &Run) -> Result<(), String> {
+    let profile = decision.profile;
     if let Some(tier) = run.repeated {
         return Err(format!("{} is planned twice", quoted(&String::from_utf8_lossy(tier))));
     }
@@ -40,15 +40,15 @@ pub fn plan(decision: &Decision) -> Result<(), String> {
 }
 
 /// SPEC.md, `coverage`.
-pub fn coverage(decision: &Decision) -> Result<(), String> {
-    let plan = &decision.run.plan;
+pub fn coverage(decision: &Decision, run: &Run) -> Result<(), String> {
+    let plan = &run.plan;
     let names_all = |whose: &str, tiers: &[&str]| {
         let missing = tiers.iter().find(|&&tier| !plan.iter().any(|planned| planned.tier == tier));
         missing.map_or(Ok(()), |tier| {
             Err(format!("the plan of {whose} must name {tier}, but does not"))
         })
     };
-    match (decision.run.governed, decision.profile) {
+    match (decision.governed, decision.profile) {
         (false, _) => {
             names_all("an ungoverned action", &UNGOVERNED_TIERS)?;
             let other = plan.iter().find(|planned| !UNGOVERNED_TIERS.contains(&planned.tier));

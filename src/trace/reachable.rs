@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::event::{Decision, is_sealing};
+use super::event::{Decision, Run, is_sealing};
 use crate::explore;
 use crate::json::quoted;
 use crate::models::governance::{Governance, Phase, Profile, State, TierResult, Verdict};
@@ -99,11 +99,13 @@ fn search(profile: Profile) -> Vec<StateClass> {
 
 impl Projection {
     /// There is none if the plan names a tier twice.
-    pub fn of(decision: &Decision) -> Option<Self> {
+    pub fn of(decision: &Decision, run: &Run) -> Option<Self> {
         let &Decision {
             profile, phase, seal_present, narrower_present, clamped_params_valid, ..
         } = decision;
-        let run = Some(&decision.run).filter(|run| run.repeated.is_none())?;
+        if run.repeated.is_some() {
+            return None;
+        }
         // Outcomes in plan order are found by place. Of others, the last with the name counts.
         let by_name: Option<HashMap<_, _>> =
             run.out_of_order.map(|_| run.outcomes.iter().map(|last| (last.tier, last)).collect());
@@ -136,13 +138,13 @@ impl Projection {
 }
 
 /// SPEC.md, `reachable`: the first matching row decides.
-pub fn reachable(decision: &Decision, projection: &Projection) -> Result<(), String> {
+pub fn reachable(decision: &Decision, run: &Run, projection: &Projection) -> Result<(), String> {
     let (class, has_failed) = (projection.class, projection.failed.is_some());
     let is_reverified = class.narrower_present && class.clamped_params_valid;
     let because = |claim: &str, fact: &str| Err([claim, ", but ", fact].concat());
     match (class.phase, decision.verdict) {
         (Phase::Checking, Verdict::Allow) if class.results != Results::Clean => {
-            because("allowed", &results_in_words(decision, projection))
+            because("allowed", &results_in_words(run, projection))
         }
         (Phase::Checking, Verdict::Narrow) if !has_failed => {
             because("narrowing was offered", "no tier failed")
@@ -153,22 +155,22 @@ pub fn reachable(decision: &Decision, projection: &Projection) -> Result<(), Str
         (Phase::Checking, _) if has_failed => Ok(()),
         (Phase::Checking, Verdict::InfrastructureBlock)
             if class.profile == Profile::DryRun
-                && decision.run.outcomes.is_empty()
+                && run.outcomes.is_empty()
                 && !class.seal_present
                 && !class.clamped_params_valid =>
         {
             Ok(())
         }
         _ if projection.is_in_model() => Ok(()),
-        (Phase::SealIssued, _) => because("sealed", &obstacle(decision, projection)),
-        (Phase::Narrow, _) => because("narrowed", &obstacle(decision, projection)),
-        (Phase::Denied, _) => because("denied", &obstacle(decision, projection)),
-        _ => because("still checking", &obstacle(decision, projection)),
+        (Phase::SealIssued, _) => because("sealed", &obstacle(run, projection)),
+        (Phase::Narrow, _) => because("narrowed", &obstacle(run, projection)),
+        (Phase::Denied, _) => because("denied", &obstacle(run, projection)),
+        _ => because("still checking", &obstacle(run, projection)),
     }
 }
 
 /// What sets a projection apart from the nearest of the model's states in its phase.
-fn obstacle(decision: &Decision, projection: &Projection) -> String {
+fn obstacle(run: &Run, projection: &Projection) -> String {
     let class = projection.class;
     let in_phase = reached(class.profile).iter().filter(|other| other.phase == class.phase);
     let flags = |class: &StateClass| {
@@ -187,12 +189,12 @@ fn obstacle(decision: &Decision, projection: &Projection) -> String {
     match alike.map(differences).min_by_key(Vec::len) {
         Some(nearest) => nearest.join(" and "),
         None if in_phase.count() == 0 => format!("the profile is {}", class.profile.name()),
-        None => results_in_words(decision, projection),
+        None => results_in_words(run, projection),
     }
 }
 
-fn results_in_words(decision: &Decision, projection: &Projection) -> String {
-    let tier = |at: usize| match decision.run.plan[at].tier {
+fn results_in_words(run: &Run, projection: &Projection) -> String {
+    let tier = |at: usize| match run.plan[at].tier {
         word if (1..40).contains(&word.len()) && !word.contains(' ') => word.into(),
         other => quoted(other),
     };

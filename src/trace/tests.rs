@@ -43,8 +43,7 @@ fn reachable_agrees_with_the_search_on_every_projection() {
                     names.iter().zip(&logged).filter(|(_, result)| **result != TierResult::Pending);
                 let outcomes =
                     ran.map(|(tier, &result)| Outcome { tier, passed: result == TierResult::Pass });
-                let (run, verdict) =
-                    (Run::new(true, plan.collect(), outcomes.collect()), Verdict::Deny);
+                let (run, verdict) = (Run::new(plan.collect(), outcomes.collect()), Verdict::Deny);
                 let decision = Decision {
                     profile,
                     verdict,
@@ -52,9 +51,9 @@ fn reachable_agrees_with_the_search_on_every_projection() {
                     seal_present,
                     narrower_present,
                     clamped_params_valid,
-                    run,
+                    governed: true,
                 };
-                let projection = Projection::of(&decision).unwrap();
+                let projection = Projection::of(&decision, &run).unwrap();
                 let expected = found.contains(&(
                     phase,
                     results.clone(),
@@ -69,7 +68,7 @@ fn reachable_agrees_with_the_search_on_every_projection() {
                     );
                     let is_exempt = phase == Phase::Checking && stop < tiers;
                     assert_eq!(
-                        reachable::reachable(&decision, &projection).is_ok(),
+                        reachable::reachable(&decision, &run, &projection).is_ok(),
                         expected || is_exempt
                     );
                     (tried, reached) = (tried + 1, reached + usize::from(expected));
@@ -103,8 +102,8 @@ const CASES: &str = r#"
 "type":"OTHER"; "payload_json":"{}"; "event_type":"GOVERNANCE_TRACE" | schema: event_type is GOVERNANCE_TRACE, but the payload's type is not
 "seal_ref":"" | seal: seal_present is true, but there is no seal_ref
 "phase":"CHECKING"; "seal_present":false | seal: seal_present is false, but there is a seal_ref
-"seal_present":false | seal: seal_present must be true in phase SEAL_ISSUED, found false + reachable: sealed, but seal_present is false
-"profile":"DRY_RUN" | seal: a dry run issued a seal + reachable: sealed, but the profile is DRY_RUN
+"seal_present":false | reachable: sealed, but seal_present is false + seal: seal_present must be true in phase SEAL_ISSUED, found false
+"profile":"DRY_RUN" | reachable: sealed, but the profile is DRY_RUN + seal: a dry run issued a seal
 "profile":"POST_HITL" | plan: "ftra" is planned, but does not run under POST_HITL
 "profile":"POST_HITL"; "plan":[["opa",1]]; "outcomes":[["opa","PASS"]] | coverage: the plan of a run after approval must have a tier of stage 2, but has none
 "profile":"POST_HITL"; "plan":[["opa",2]]; "outcomes":[["opa","PASS"]] | plan: opa must have stage 1, but is planned with stage 2
@@ -135,7 +134,9 @@ fn each_clause_gives_its_own_message() {
         Json::Object(members) => members,
         _ => unreachable!(),
     };
-    for case in CASES.trim().lines() {
+    // The second time round, the memo has seen every case.
+    let mut scratch = Scratch::default();
+    for case in CASES.trim().lines().chain(CASES.trim().lines()) {
         let (changes, expected) = case.split_once('|').unwrap();
         let changes = changes
             .replace(
@@ -146,10 +147,7 @@ fn each_clause_gives_its_own_message() {
         let mut event = std::collections::BTreeMap::from_iter(members(SEALED));
         changes.split(';').for_each(|change| event.extend(members(&format!("{{{change}}}"))));
         let mut document = Document::default();
-        let fact = examine(
-            document.parse(&Json::object(event).compact()).unwrap(),
-            &mut Document::default(),
-        );
+        let fact = examine(document.parse(&Json::object(event).compact()).unwrap(), &mut scratch);
         let messages = fact.map_or(vec!["foreign".into()], |fact| {
             fact.breaches
                 .0
@@ -190,11 +188,9 @@ fn joins_follow_the_current_issuance() {
     ] {
         let (mut joins, place) =
             (Joins::default(), crate::finding::FileNumber(std::num::NonZeroU32::MIN).line(1));
+        let mut scratch = Scratch::default();
         let outcomes = story.chars().map(|letter| {
-            let fact = examine(
-                Document::default().parse(&event(letter)).unwrap(),
-                &mut Document::default(),
-            );
+            let fact = examine(Document::default().parse(&event(letter)).unwrap(), &mut scratch);
             match joins.join(&fact.unwrap(), place).map_err(|breach| breach.rule) {
                 Ok(()) => '.',
                 Err(Rule::SingleUse) => 'u',
@@ -203,5 +199,25 @@ fn joins_follow_the_current_issuance() {
             }
         });
         assert_eq!(outcomes.collect::<String>(), expected, "{story}");
+    }
+}
+
+/// Whatever one byte of a remembered decision is changed to, the memo changes no answer.
+#[test]
+fn the_memo_never_answers_for_another_decision() {
+    let (mut warm, mut document) = (Scratch::default(), Document::default());
+    let mut answer = |text: &str, scratch: &mut Scratch| {
+        let fact = examine(document.parse(text).ok()?, scratch)?;
+        let summary =
+            fact.summary.map(|summary| (summary.verdict, summary.state, summary.failing_tiers));
+        Some(format!("{:?} {summary:?}", fact.breaches))
+    };
+    let tails = ["", " ", "  ", "   ", "    ", "     "]; // The hash leaves out a text's last bytes.
+    for honest in tails.map(|tail| SEALED.replace(":[[", &format!(":[{tail}["))) {
+        for (at, byte) in (0..honest.len()).flat_map(|at| ["1", "x"].map(|byte| (at, byte))) {
+            let changed = [&honest[..at], byte, &honest[at + 1..]].concat();
+            answer(&honest, &mut warm);
+            assert_eq!(answer(&changed, &mut warm), answer(&changed, &mut Scratch::default()));
+        }
     }
 }

@@ -4,7 +4,6 @@ use super::run::Run;
 use crate::finding::Breaches;
 use crate::findings::Subject;
 use crate::input::{Entry, InputDigest, Log, MAX_HELD};
-use crate::json::Document;
 use crate::rule::Rule;
 use crate::state::Id;
 use crate::verdict::Error;
@@ -16,7 +15,7 @@ pub fn is_chain_record(entry: &Entry) -> bool {
 
 pub fn check_trace(log: Log, names: &[String], run: &mut Run) -> Result<Vec<InputDigest>, Error> {
     let is_guess = run.options.mode.is_none();
-    let examine_one = |entry: &Entry, scratch: &mut Document, facts: &mut Vec<_>| {
+    let examine_one = |entry: &Entry, scratch: &mut trace::Scratch, facts: &mut Vec<_>| {
         // Or a junk first line would switch the chain's rules off.
         if is_guess && is_chain_record(entry) {
             return Err("this is a chain record, but the input began as a trace; \
@@ -26,7 +25,7 @@ pub fn check_trace(log: Log, names: &[String], run: &mut Run) -> Result<Vec<Inpu
         facts.push((entry.line, trace::examine(entry.value, scratch)));
         Ok(())
     };
-    let examine = |entry: &Entry, scratch: &mut Document, facts: &mut Vec<_>| {
+    let examine = |entry: &Entry, scratch: &mut trace::Scratch, facts: &mut Vec<_>| {
         let Some(elements) = entry.is_whole_file.then(|| trace::bundle(entry.value)).flatten()
         else {
             return examine_one(entry, scratch, facts);
