@@ -9,6 +9,7 @@ toolchains=$(realpath -m "${SEALCHECK_TOOLCHAINS:-${TMPDIR:-/tmp}/toolchains}")
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 root=$PWD
 export CARGO_TARGET_DIR=$root/target
+export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false # both only slow a build that runs once
 venv=$root/target/venv
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
