@@ -14,6 +14,9 @@ mod tests;
 /// A graph with more states is too large to read.
 const MOST_DRAWN_STATES: u64 = 500;
 
+/// Each thread holds successors that wait for the store, and more would not be faster.
+const MOST_THREADS: usize = 64;
+
 /// What to prove. The default checks every quick bundled configuration against its pins.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -84,7 +87,7 @@ impl ProveOptions {
         let threads = NonZero::new(self.threads).or(available_parallelism().ok());
         Ok(Budget {
             max_states: self.max_states.map(|states| states.min(MOST_STATES)),
-            threads: threads.map_or(1, NonZero::get).min(256),
+            threads: threads.map_or(1, NonZero::get).min(MOST_THREADS),
             draw: false,
         })
     }

@@ -30,8 +30,11 @@ pub fn invariants() -> Vec<Property<Governance>> {
         ),
         Property::<Governance>::always(
             "PhasesAreClosed",
-            "P8: every phase is one of the six",
-            |_, s| Phase::ALL.contains(&s.phase),
+            "P8: there are only six phases, and three results",
+            |_, s| {
+                Phase::ALL.contains(&s.phase)
+                    && s.results.iter().all(|it| TierResult::ALL.contains(it))
+            },
         ),
     ]
 }

@@ -25,7 +25,7 @@ pub fn runs_under_profile(name: &str, stage: Stage, profile: Profile) -> bool {
 macro_rules! spelled {
     ($(#[$doc:meta])* $name:ident { $($value:ident = $spelling:literal,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $name {
             $($value,)+
         }
@@ -36,6 +36,12 @@ macro_rules! spelled {
 
             pub const fn name(self) -> &'static str {
                 Self::NAMES[self as usize]
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str(self.name())
             }
         }
     };
