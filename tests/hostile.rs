@@ -232,3 +232,31 @@ fn odd_files_in_an_archive() {
     let script = format!("mkfifo archive/evidence-stream/1-2.ndjson; {verify}");
     desk.expect(&script, 1, "1-2.ndjson: custody_digest");
 }
+
+#[test]
+#[ignore = "needs a release build"]
+fn millions_of_tiny_entries_are_never_held_at_once() {
+    let (desk, tiny) = (Desk::new("tiny"), "{}\n".repeat(5_000_000));
+    let write = |name, parts: &[&str]| fs::write(desk.0.join(name), parts.concat()).unwrap();
+    write("log", &["{\"a\":\"", &"x".repeat(8_400_000), "\"}\n", &tiny]);
+    desk.expect("verify --stream log", 1, "chain_schema 5,000,001");
+    write("bundle", &["{\"conformant_trace\":[", &"1,".repeat(5_000_000), "1]}"]);
+    desk.expect("verify bundle", 2, "the bundle has more than the limit");
+    write("0-1.ndjson", &[&tiny]);
+    desk.expect("verify . --custody-key $fixtures/archive.pem", 2, "the batch has more than the");
+}
+
+#[test]
+#[ignore = "needs a release build"]
+fn more_findings_than_memory_can_list() {
+    let desk = Desk::new("distinct");
+    let log = String::from_iter((0..5_000_000).map(|i| format!("{{\"chain_id\":{i}}}\n")));
+    fs::write(desk.0.join("log"), log).unwrap();
+    desk.expect(&format!("verify --stream log {LIST_ALL}"), 2, "lower --max-findings");
+}
+
+#[test]
+fn an_endless_checkpoint_is_refused() {
+    let script = "verify $fixtures/trace/conformant.jsonl --checkpoint /dev/zero";
+    Desk::new("endless").expect(script, 2, "not a checkpoint");
+}
