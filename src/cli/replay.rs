@@ -76,7 +76,8 @@ fn write_text(out: &mut dyn Write, replay: &Replay) -> io::Result<()> {
     if let Some(other) = replay.other_ruleset {
         writeln!(
             out,
-            "The record was made under ruleset {other}. It is held to today's rules, ruleset {RULESET}.\n"
+            "The record was made under ruleset {other}. \
+             It is held to today's rules, ruleset {RULESET}.\n"
         )?;
     }
     replay

@@ -61,7 +61,9 @@ pub fn custody_signature(
     keys: &Keys,
     likely_key: &mut usize,
 ) -> Result<(), String> {
-    let_members!(attestation => schema, deployment_posture, signature_status, evidentiary, signature);
+    let_members!(attestation =>
+        schema, deployment_posture, signature_status, evidentiary, signature
+    );
     let (first, second) = ("cage-evidence-batch/1", "cage-evidence-batch/2");
     if schema.one_of(&[first, second], |name| name)? == second {
         deployment_posture.one_of(&["production", "staging"], |name| name)?;
@@ -87,10 +89,13 @@ pub fn custody_signature(
     attestation.write_canonical_without(Some("signature"), &mut signed);
     let digest = sha256(signed.as_bytes());
     let keys = keys.candidates(key_id);
-    require(!keys.is_empty(), || format!("the key file has no key {key_id:?}"))?;
+    require(!keys.is_empty(), || format!("the key file has no key {key_id:.200}"))?;
     let mut in_turn = (0..keys.len()).map(|turn| (*likely_key + turn) % keys.len());
-    *likely_key = in_turn.find(|&key| keys[key].verifies(&digest, &signature)).ok_or_else(|| {
-        format!("no given key verifies the signature: the attestation was altered, or its key, {key_id:?}, is another")
-    })?;
+    *likely_key =
+        in_turn.find(|&key| keys[key].verifies(&digest, &signature)).ok_or_else(|| {
+            format!(
+                "no given key verifies it: it was altered, or signed by another key ({key_id:.200})"
+            )
+        })?;
     Ok(())
 }

@@ -122,13 +122,13 @@ fn read_records(
 
 /// Row 1.
 fn is_attested(digest: Digest, attested: &Id, path: &Path) -> Result<(), String> {
-    require(attested.as_digest() == Some(digest), || {
-        match digest_without_cr(path) {
+    require(attested.as_digest() == Some(digest), || match digest_without_cr(path) {
         Ok(restored) if attested.as_digest() == Some(restored) => {
-            "the file's line ends were converted from LF to CRLF, and nothing else was changed; copy it again in binary mode".into()
+            "the file's line ends were converted from LF to CRLF, and nothing else was changed; \
+             copy it again in binary mode"
+                .into()
         }
         _ => format!("the file hashes to {digest}, but {attested} was attested"),
-    }
     })
 }
 
@@ -161,9 +161,7 @@ fn counts_agree(attestation: &Attestation, count: u64) -> Result<(), String> {
     let &Attestation { first_sequence: first, last_sequence: last, entries_count, .. } =
         attestation;
     require(count > 0 && count == entries_count && first + count == last + 1, || {
-        format!(
-            "the record count is {count}, but {entries_count} was attested, for sequences {first} to {last}"
-        )
+        format!("records: found {count}, attested {entries_count}, for sequences {first} to {last}")
     })
 }
 

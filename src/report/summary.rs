@@ -146,18 +146,21 @@ pub fn advice(audit: &Audit) -> Vec<String> {
     let mut advice = Vec::new();
     if audit.findings.undecided() > 0 {
         advice.push(
-            "An undecided finding accuses no one: the input starts in the middle of a chain, and the cause may lie \
-             before the cut. There are two ways on. Give --checkpoint FILE, saved from the period before. Or give \
-             --from-sequence N with an N some way into the slice, which vouches for nothing before N."
+            "An undecided finding accuses no one: the input starts in the middle of a chain, and \
+             the cause may lie before the cut. There are two ways on. Give --checkpoint FILE, \
+             saved from the period before. Or give --from-sequence N with an N some way into the \
+             slice, which vouches for nothing before N."
                 .into(),
         );
     }
     match (audit.verdict().reason(), audit.earlier_findings()) {
         (Reason::EarlierFindings, Some(earlier)) => advice.push(format!(
-            "This period has no finding, but the earlier ones had {earlier}. Once each is reviewed, \
-             give --accept-earlier-findings {earlier}."
+            "This period has no finding, but the earlier ones had {earlier}. Once each is \
+             reviewed, give --accept-earlier-findings {earlier}."
         )),
-        (Reason::Empty, _) => advice.push("The input holds nothing to check, so nothing is vouched for.".into()),
+        (Reason::Empty, _) => {
+            advice.push("The input holds nothing to check, so nothing is vouched for.".into())
+        }
         _ => {}
     }
     advice

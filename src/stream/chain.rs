@@ -49,6 +49,15 @@ impl Chain {
         self.first == Some(0)
     }
 
+    /// A chain that starts after the declared start lacks records that were to be audited.
+    pub fn reaches_declared_start(&self) -> Breaches {
+        let late = self.declared_start.zip(self.first).filter(|(start, first)| start < first);
+        Breaches(Vec::from_iter(late.map(|(start, first)| {
+            let missing = missing(start, first - 1);
+            Rule::ChainContinuity.broken(format!("the audit starts at {start}, but {missing}"))
+        })))
+    }
+
     /// C3 to C5.
     pub fn extend(&mut self, link: &Link, place: Place, out: &mut Breaches) {
         let mut broken =

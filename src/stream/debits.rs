@@ -83,9 +83,7 @@ fn barrier(amounts: [Member; 7]) -> Result<(), String> {
     })?;
     let floor = (1.0 - gamma) * h_t;
     require(h_next + margin(h_next, floor) >= floor, || {
-        format!(
-            "the debit is too large for one step: h_next is {h_next:?}, below (1 - gamma) * h_t, {floor:?}"
-        )
+        format!("the debit is too large: h_next is {h_next:?}, but (1 - gamma) * h_t is {floor:?}")
     })
 }
 
@@ -149,24 +147,17 @@ impl Debits {
             return Ok(());
         }
         unmarked(Rule::CbfRollback, id, debit.confirmed, "is refunded after it was confirmed")?;
-        let restore = rollback.restore;
-        let what = match (
-            debit.committed,
-            debit.cost,
-            debit.invariant.as_ref().zip(rollback.invariant.as_ref()),
-        ) {
-            (None, ..) => {
-                return Err(
-                    broken("is refunded, but no earlier record committed it").for_lack_of_cause()
-                );
+        if debit.committed.is_none() {
+            let what = "is refunded, but no earlier record committed it";
+            return Err(broken(what).for_lack_of_cause());
+        }
+        let invariants = debit.invariant.as_ref().zip(rollback.invariant.as_ref());
+        let what = match (debit.cost, invariants) {
+            (None, _) => "is refunded, but its commit has no cost".into(),
+            (Some(cost), _) if !is_close(rollback.restore, cost) => {
+                format!("cost {cost:?}, but {:?} is refunded", rollback.restore)
             }
-            (_, None, _) => "is refunded, but its commit has no cost".into(),
-            (_, Some(cost), _) if !is_close(restore, cost) => {
-                format!("cost {cost:?}, but {restore:?} is refunded")
-            }
-            (.., Some((from, to))) if from != to => {
-                format!("was taken from {from}, but is refunded to {to}")
-            }
+            (_, Some((from, to))) if from != to => format!("of {from} is refunded to {to}"),
             _ => return Ok(()),
         };
         Err(broken(&what).against(debit.committed))
@@ -185,18 +176,9 @@ impl Debits {
     pub fn confirm(&mut self, ids: &[Id], place: Place) -> Result<(), Breach> {
         let checked = ids.iter().try_for_each(|id| {
             let Some(debit) = self.0.get(id) else { return Ok(()) };
-            unmarked(
-                Rule::Settlement,
-                id,
-                debit.rolled_back,
-                "is confirmed after it was rolled back",
-            )?;
-            unmarked(
-                Rule::Settlement,
-                id,
-                debit.committed.and(debit.confirmed),
-                "is already confirmed",
-            )
+            let confirmed = debit.committed.and(debit.confirmed);
+            unmarked(Rule::Settlement, id, debit.rolled_back, "is confirmed after its rollback")?;
+            unmarked(Rule::Settlement, id, confirmed, "is already confirmed")
         });
         for id in ids {
             let debit = self.0.entry(id);
@@ -209,11 +191,8 @@ impl Debits {
 
     /// Those that are committed, and neither confirmed nor rolled back.
     pub fn open(&self) -> impl Iterator<Item = (&Id, Place)> {
-        let unsettled = self
-            .0
-            .rows()
-            .iter()
-            .filter(|(_, debit)| debit.confirmed.or(debit.rolled_back).is_none());
+        let is_unsettled = |debit: &Debit| debit.confirmed.or(debit.rolled_back).is_none();
+        let unsettled = self.0.rows().iter().filter(move |(_, debit)| is_unsettled(debit));
         unsettled.filter_map(|(id, debit)| Some((id, debit.committed?)))
     }
 }

@@ -1,34 +1,17 @@
-//! The rule `reconciliation_fence`: a fence has a cause on record, and so has a refusal that cites one.
+//! The rule `reconciliation_fence`: a fence, and a refusal that cites one, has a cause on record.
 
-use super::refusals::Refusal;
+use super::citation::Citation;
 use crate::crypto::Digest;
 use crate::finding::{Breach, Place};
-use crate::json::{MAX_WHOLE, Value, quoted};
+use crate::json::Value;
 use crate::rule::Rule;
 use crate::state::{Id, Table};
-use crate::terms::{Member, is_blank, is_space, is_word_character, let_members, members};
-
-/// A passage with any of these in it cites a fence.
-const MARKERS: [&str; 7] = [
-    "RECONCILIATION_FENCE_ACTIVE",
-    "RECONCILIATION_DISCREPANCY_FENCE",
-    "reconciliation_fence",
-    "Discrepancy spike detected",
-    "below barrier floor",
-    "CBF_EPOCH_CONTENDED",
-    "FENCE_ADVANCED",
-];
+use crate::terms::{Member, is_blank, let_members, members};
 
 pub struct Fence {
     id: Id,
     invariant: Id,
     epoch: u64,
-}
-
-/// What a refusal says of the fence that it cites. An `Err` shows a value that no cause can have.
-pub struct Citation {
-    id: Option<Result<Id, String>>,
-    epoch: Option<Result<u64, String>>,
 }
 
 /// The causes so far.
@@ -63,83 +46,6 @@ impl Fence {
         custodian_snapshot_digest.digest()?;
         Ok(Self { id, invariant, epoch })
     }
-}
-
-impl Citation {
-    /// SPEC.md, "Citing a fence".
-    pub fn find(refusal: &Refusal) -> Option<Self> {
-        let failures = refusal.tier_failures.and_then(Value::as_array).into_iter().flatten();
-        let descriptions =
-            failures.clone().filter_map(|failure| failure.get("rule_description")?.as_str());
-        let passages = refusal.reasons.into_iter().flatten().chain(descriptions);
-        let governing = failures.filter_map(|failure| failure.get("governing_state"));
-        let states = refusal.standing_snapshot.into_iter().chain(governing);
-        let stated = |name| {
-            states.clone().filter_map(move |state| state.get(name)).filter(|value| !value.is_null())
-        };
-
-        let is_fenced = stated("reconciliation_fenced").any(|flag| flag.as_bool() == Some(true));
-        let is_marked = |passage: &str| MARKERS.iter().any(|marker| passage.contains(marker));
-        if !is_fenced && !passages.clone().any(is_marked) {
-            return None;
-        }
-        let id = passages.clone().find_map(id_in).map(|id| Ok(Id::new(id))).or_else(|| {
-            let id = stated("fence_id").next()?;
-            Some(id.as_str().filter(|id| !is_blank(id)).map(Id::new).ok_or_else(|| id.describe()))
-        });
-        let is_count = |epoch: &u64| (1..=MAX_WHOLE).contains(epoch);
-        let epoch = match passages
-            .clone()
-            .find_map(|passage| epoch_in(passage).or(advanced_to(passage)))
-        {
-            Some(epoch) => Some(epoch.parse().ok().filter(is_count).ok_or_else(|| quoted(epoch))),
-            None => stated("fence_epoch")
-                .next()
-                .map(|epoch| epoch.as_whole().filter(is_count).ok_or_else(|| epoch.describe())),
-        };
-        Some(Self { id, epoch })
-    }
-}
-
-/// What follows each `label` that has no word character before it.
-fn after<'a>(passage: &'a str, label: &'a str) -> impl Iterator<Item = &'a str> {
-    let starts = passage.match_indices(label).map(|(at, _)| at);
-    starts
-        .filter(|&at| !passage[..at].ends_with(is_word_character))
-        .map(|at| &passage[at + label.len()..])
-}
-
-/// Splits off the longest run of `wanted` characters, unless it is empty.
-fn run(text: &str, wanted: impl Fn(char) -> bool) -> Option<(&str, &str)> {
-    Some(text.split_at(text.find(|c| !wanted(c)).unwrap_or(text.len())))
-        .filter(|(run, _)| !run.is_empty())
-}
-
-fn integer(text: &str) -> Option<(&str, &str)> {
-    let (_, rest) = run(text.strip_prefix('-').unwrap_or(text), |c| c.is_ascii_digit())?;
-    Some(text.split_at(text.len() - rest.len()))
-}
-
-fn id_in(passage: &str) -> Option<&str> {
-    let is_id_character = |c: char| c.is_ascii_alphanumeric() || "_.:-".contains(c);
-    after(passage, "fence_id=").find_map(|rest| Some(run(rest, is_id_character)?.0))
-}
-
-/// Form A: `fence_epoch=7`.
-fn epoch_in(passage: &str) -> Option<&str> {
-    let mut numbers = after(passage, "fence_epoch=").filter_map(integer);
-    Some(numbers.find(|(_, rest)| !rest.starts_with(is_word_character))?.0)
-}
-
-/// Form B: `FENCE_ADVANCED: expected 6, got 7`.
-fn advanced_to(passage: &str) -> Option<&str> {
-    fn word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
-        Some(text.trim_start_matches(is_space).strip_prefix(word)?.trim_start_matches(is_space))
-    }
-    passage.split("FENCE_ADVANCED:").skip(1).find_map(|rest| {
-        let (_, rest) = run(word(rest, "expected")?, |c| c.is_ascii_digit())?;
-        Some(integer(word(rest.strip_prefix(',')?, "got")?)?.0)
-    })
 }
 
 impl Fences {

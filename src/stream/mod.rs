@@ -5,6 +5,7 @@
 //! that holds both of its halves.
 
 mod chain;
+mod citation;
 mod debits;
 mod decisions;
 mod expectations;
@@ -50,7 +51,7 @@ enum Payload {
     Commit(debits::Commit),
     Rollback(debits::Rollback),
     Settlement(seals::Settlement),
-    Refusal(Option<Digest>, Option<Box<fences::Citation>>),
+    Refusal(Option<Digest>, Option<Box<citation::Citation>>),
     Quarantine(Digest),
     Fence(fences::Fence),
 }
@@ -96,7 +97,7 @@ fn read_payload(
         "CBF_ROLLBACK" => Payload::Rollback(debits::Rollback::read(payload, out)?),
         "GOVERNANCE_REFUSAL" | "GOVERNANCE_REFUSAL_RECEIPT" => {
             let refusal = refusals::Refusal::read(payload, event_type == "GOVERNANCE_REFUSAL", out);
-            Payload::Refusal(refusal.proof, fences::Citation::find(&refusal).map(Box::new))
+            Payload::Refusal(refusal.proof, citation::Citation::find(&refusal).map(Box::new))
         }
         "WORKLOAD_QUARANTINE_RECEIPT" => Payload::Quarantine(refusals::quarantined_for(payload)?),
         "RECONCILIATION_DISCREPANCY_FENCE" => {

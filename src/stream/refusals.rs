@@ -57,7 +57,8 @@ impl<'a> Refusal<'a> {
             };
         };
         let_members!(body =>
-            proof_hash, receipt_digest, violated_rule, refusal_reason, standing_snapshot, tier_failures
+            proof_hash, receipt_digest, violated_rule, refusal_reason, standing_snapshot,
+            tier_failures
         );
         let proof = if !nested && proof_hash.is_empty() { receipt_digest } else { proof_hash };
         let reasons = [violated_rule.as_str(), refusal_reason.as_str().filter(|_| !nested)];

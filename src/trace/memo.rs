@@ -12,7 +12,7 @@ const MAX_TEXT: usize = 512;
 
 /// A newer decision takes an older one's slot, so a collision can only cost time.
 #[derive(Default)]
-pub struct Memo(Vec<Option<Box<Known>>>);
+pub struct Memo(Vec<Option<Known>>);
 
 struct Known {
     decision: Decision,
@@ -31,10 +31,11 @@ impl<'a> Key<'a> {
     #[inline]
     pub fn of(decision: Decision, tiers: Tiers<'a>) -> Option<Self> {
         let texts = [tiers.plan.value?.array_source()?, tiers.outcomes.value?.array_source()?];
-        let words =
-            texts.iter().flat_map(|text| text.as_chunks().0).map(|&word| u64::from_le_bytes(word));
-        let seed = decision.profile as u64 + 4 * decision.verdict as u64;
-        let hash = words.fold(seed, |hash, word| hash.rotate_left(7).wrapping_add(word));
+        let mut hash = decision.profile as u64 + 4 * decision.verdict as u64;
+        for text in texts {
+            let words = text.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
+            hash = words.fold(hash, |hash, word| hash.rotate_left(7).wrapping_add(word));
+        }
         let slot = (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
         texts.iter().all(|text| text.len() <= MAX_TEXT).then_some(Self { decision, texts, slot })
     }
@@ -44,12 +45,12 @@ impl Memo {
     #[inline]
     pub fn recall(&self, key: &Key) -> Option<Summary> {
         let Known { decision, texts: [plan, outcomes], summary } =
-            &**self.0.get(key.slot)?.as_ref()?;
+            self.0.get(key.slot)?.as_ref()?;
         (*decision == key.decision && [&**plan, &**outcomes] == key.texts).then(|| summary.clone())
     }
 
     pub fn note(&mut self, Key { decision, texts, slot }: Key, summary: Summary) {
         self.0.resize_with(1 << SLOT_BITS, || None);
-        self.0[slot] = Some(Box::new(Known { decision, texts: texts.map(Box::from), summary }));
+        self.0[slot] = Some(Known { decision, texts: texts.map(Box::from), summary });
     }
 }

@@ -49,17 +49,7 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Run) -> Result<InputDigest, 
             (job.batches, unread) = unread.split_at(job_size(unread));
             unread.is_empty()
         },
-        |job| {
-            let mut held = 0;
-            for batch in job.batches {
-                let examined = custody::examine(batch, keys, &mut job.scratch);
-                held += examined.as_ref().map_or(0, |examined| examined.records.len() as u64);
-                job.examined.push(examined);
-                if held > 2 * RECORDS_A_JOB {
-                    break; // Names may lie. The fold examines the rest, one at a time.
-                }
-            }
-        },
+        |job| job.examine(keys),
         |job| {
             let mut ready = job.examined.drain(..);
             job.batches.iter().try_for_each(|batch| {
@@ -71,16 +61,10 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Run) -> Result<InputDigest, 
     )?;
 
     let state = &mut run.state;
-    if let Some(unknown) = run
-        .options
-        .from_sequence
-        .iter()
-        .filter_map(|start| start.chain_id.as_ref())
-        .find(|id| !state.chains.contains(&Id::new(id)))
-    {
-        return Err(Error::usage(format!(
-            "--from-sequence names the chain {unknown}, which the archive lacks"
-        )));
+    let mut declared = run.options.from_sequence.iter().flat_map(|start| &start.chain_id);
+    if let Some(unknown) = declared.find(|id| !state.chains.contains(&Id::new(id))) {
+        let refusal = format!("--from-sequence names the chain {unknown}, which the archive lacks");
+        return Err(Error::usage(refusal));
     }
     let is_declared =
         |id: &Id| state.chains.get(id).is_some_and(|joins| joins.chain.declared_start.is_some());
@@ -90,6 +74,21 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Run) -> Result<InputDigest, 
     }
     let sha256 = custody::archive_digest(gathered.files);
     Ok(InputDigest { name: archive.display().to_string(), sha256, bytes: gathered.bytes })
+}
+
+impl Job<'_> {
+    /// Names may lie, so this stops once it holds many records, and leaves the rest to the fold.
+    fn examine(&mut self, keys: &Keys) {
+        let mut held = 0;
+        for batch in self.batches {
+            let examined = custody::examine(batch, keys, &mut self.scratch);
+            held += examined.as_ref().map_or(0, |examined| examined.records.len() as u64);
+            self.examined.push(examined);
+            if held > 2 * RECORDS_A_JOB {
+                break;
+            }
+        }
+    }
 }
 
 fn job_size(batches: &[Batch]) -> usize {
@@ -111,12 +110,8 @@ impl<'a> Gathered<'a> {
         let chain = self.latest_chain.insert(chain.unwrap_or(Id::new("")));
 
         if let Some(fault) = examined.signature {
-            report(
-                run,
-                &attestation_path(batch),
-                Some(chain),
-                &Breaches(vec![Rule::CustodySignature.broken(fault)]),
-            );
+            let breaches = Breaches(vec![Rule::CustodySignature.broken(fault)]);
+            report(run, &attestation_path(batch), Some(chain), &breaches);
         }
         let data = batch.path(Suffix::Data);
         report(run, &data, Some(chain), &examined.digest);

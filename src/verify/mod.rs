@@ -15,6 +15,8 @@ pub use audit::Audit;
 pub use coverage::ChainCoverage;
 pub use options::{Options, Start};
 
+use std::path::PathBuf;
+
 use crate::custody::Keys;
 use crate::input::{Input, Log};
 use crate::rule::Mode;
@@ -46,16 +48,13 @@ pub fn verify<'a>(
         (Some(_), _) => Mode::Archive,
         (None, Some(Mode::Archive)) => return Err(Error::usage("an archive is a folder")),
         (None, Some(mode)) => mode,
-        (None, None) => match log.first_entry(log::is_chain_record)? {
-            Some(true) => Mode::Stream,
-            Some(false) => Mode::Trace,
+        (None, None) => {
             // An empty log could be either, so it is what the options need it to be.
-            None if options.stream_flag().is_some() => Mode::Stream,
-            None => match checkpoint.as_ref().map(|checkpoint| checkpoint.mode) {
-                Some(Mode::Stream) => Mode::Stream,
-                _ => Mode::Trace,
-            },
-        },
+            let needs_stream = options.stream_flag().is_some()
+                || checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.mode == Mode::Stream);
+            let is_stream = log.first_entry(log::is_chain_record)?.unwrap_or(needs_stream);
+            if is_stream { Mode::Stream } else { Mode::Trace }
+        }
     };
     options.fit(mode)?;
     let mut run = Run::new(mode, options, keys.as_ref().map(|keys| keys.digest));
@@ -70,34 +69,21 @@ pub fn verify<'a>(
         (None, _) if mode == Mode::Trace => log::check_trace(log, &names, &mut run)?,
         (None, _) => log::check_stream(log, &names, &mut run)?,
     };
-    let audit = run.finish(inputs);
-    if audit.findings.is_out_of_memory {
-        return Err(Error::unreadable(
-            "out of memory",
-            "too many findings to list; lower --max-findings",
-        ));
-    }
-    Ok(audit)
+    run.finish(inputs)
 }
 
-/// The folder, if the input is one. A missing file is refused here, before hours are spent.
-fn archive_among(inputs: &[Input]) -> Result<Option<std::path::PathBuf>, Error> {
+/// The folder, if the input is one. A missing file is refused here, before any time is spent.
+fn archive_among(inputs: &[Input]) -> Result<Option<PathBuf>, Error> {
+    if inputs.is_empty() {
+        return Err(Error::usage("verify needs a file or folder; - is standard input"));
+    }
     for input in inputs {
         let Input::Path(path) = input else { continue };
-        match path.metadata().map_err(|error| Error::unreadable(path.display(), error))?.is_dir() {
-            true if inputs.len() == 1 => return Ok(Some(path.clone())),
-            true => {
-                return Err(Error::usage(format!(
-                    "{} is a folder, so it must be the only input",
-                    path.display()
-                )));
-            }
-            false => {}
+        let name = path.display();
+        if path.metadata().map_err(|error| Error::unreadable(&name, error))?.is_dir() {
+            let refusal = Error::usage(format!("{name} is a folder, so it must be the only input"));
+            return if inputs.len() == 1 { Ok(Some(path.clone())) } else { Err(refusal) };
         }
     }
-    if inputs.is_empty() {
-        Err(Error::usage("verify needs a file or folder; - is standard input"))
-    } else {
-        Ok(None)
-    }
+    Ok(None)
 }

@@ -71,6 +71,12 @@ impl Options {
         first.map(|name| format!("--{}", name.replace('_', "-")))
     }
 
+    /// The start that is declared for `chain`. A plain stream's chain has the empty name.
+    pub(super) fn start_of(&self, chain: &str) -> Option<u64> {
+        let is_its = |start: &&Start| start.chain_id.as_deref().unwrap_or("") == chain;
+        self.from_sequence.iter().find(is_its).map(|start| start.sequence)
+    }
+
     /// Whether any option about evidence is given.
     pub(crate) fn is_given(&self) -> bool {
         let periods = self.checkpoint.is_some() || self.accept_earlier_findings.is_some();
@@ -146,7 +152,8 @@ macro_rules! expectations_as_options {
             /// Their names among a result's `options`.
             pub(crate) const NAMES: &[&str] = &[$($name),+];
 
-            /// Adds those in a saved result's `options` that are not set here. They can only add findings.
+            /// Adds those in a saved result's `options` that are not set here.
+            /// They can only add findings.
             pub(crate) fn or_saved(self, options: Value) -> Option<Self> {
                 Some(Self {
                     $($field: match options.get($name) {

@@ -10,7 +10,7 @@ use crate::input::InputDigest;
 use crate::json::Json;
 use crate::rule::{Mode, Rule};
 use crate::state::{Id, Table};
-use crate::verdict::{RULESET, Reason, Verdict};
+use crate::verdict::{Error, RULESET, Reason, Verdict};
 use crate::{custody, stream, trace};
 
 /// The second half of every checker: all that a checkpoint holds, but for the names of files.
@@ -42,16 +42,9 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(mode: Mode, options: &'a Options, keys: Option<Digest>) -> Self {
-        let findings = Findings::new(options.max_findings);
-        Self {
-            options,
-            mode,
-            keys,
-            earlier: None,
-            state: State::default(),
-            findings,
-            coverage: Coverage::default(),
-        }
+        let (findings, (state, coverage)) =
+            (Findings::new(options.max_findings), Default::default());
+        Self { options, mode, keys, earlier: None, state, findings, coverage }
     }
 
     pub fn progress(&self, bytes: u64) {
@@ -68,40 +61,27 @@ impl<'a> Run<'a> {
             Subject { index: Some(joins.next_index), place: Some(place), ..Subject::default() };
         joins.next_index += 1;
         self.findings.add(subject, &fact.breaches);
-        self.coverage.count(
-            fact.summary.as_ref(),
-            matches!(fact.role, trace::Role::Execution { .. }),
-            &fact.breaches,
-        );
+        let is_execution = matches!(fact.role, trace::Role::Execution { .. });
+        self.coverage.count(fact.summary.as_ref(), is_execution, &fact.breaches);
     }
 
     /// Takes in the next records of the chain `name`, each with its line in `file`.
     pub fn records(&mut self, name: &Id, facts: &mut [(u64, stream::Fact)], file: FileNumber) {
         let joins = self.state.chains.entry(name);
-        let mut starts = self.options.from_sequence.iter();
-        if let Some(start) =
-            starts.find(|start| start.chain_id.as_deref().unwrap_or("") == name.text())
-        {
-            joins.chain.declared_start = Some(start.sequence);
-        }
+        let start = self.options.start_of(&name.text()).or(joins.chain.declared_start);
+        joins.chain.declared_start = start;
         for (line, fact) in facts {
-            let (place, sequence, was_started) =
-                (file.line(*line), fact.link.sequence, joins.chain.first.is_some());
+            let (place, sequence) = (file.line(*line), fact.link.sequence);
+            let was_started = joins.chain.first.is_some();
             joins.join(fact, place, &self.options.expected);
             let own_id = fact.link.chain_id.as_ref();
             let chain_id = if self.mode == Mode::Archive { Some(name) } else { own_id };
             let subject = Subject { place: Some(place), chain_id, ..Subject::default() };
-
-            let start = joins.chain.declared_start;
-            if let (false, Some(first), Some(start)) = (was_started, joins.chain.first, start)
-                && first > start
-            {
-                let message = format!(
-                    "the audit starts at {start}, but {}",
-                    stream::missing(start, first - 1)
-                );
-                self.findings.add(subject, &Breaches(vec![Rule::ChainContinuity.broken(message)]));
+            if !was_started {
+                self.findings.add(subject, &joins.chain.reaches_declared_start());
             }
+
+            // SPEC.md, "A declared start": a record before it is only context.
             if sequence.zip(start).is_some_and(|(sequence, start)| sequence < start) {
                 let chain_rules = [Rule::ChainSchema, Rule::ChainHash, Rule::ChainContinuity];
                 fact.breaches.0.retain(|breach| chain_rules.contains(&breach.rule));
@@ -116,36 +96,14 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub fn finish(mut self, inputs: Vec<InputDigest>) -> Audit {
-        let mut chains: Vec<_> = self.state.chains.rows().iter().collect();
-        chains.sort_by_cached_key(|(name, _)| name.text());
-        let is_archive = self.mode == Mode::Archive;
-        let mut of_input = Breaches::default();
-        for (name, joins) in &chains {
-            let mut of_chain = Breaches::default();
-            self.options
-                .expected
-                .of_each(joins, if is_archive { &mut of_chain } else { &mut of_input });
-            self.findings.add(Subject { chain_id: Some(name), ..Subject::default() }, &of_chain);
+    pub fn finish(mut self, inputs: Vec<InputDigest>) -> Result<Audit, Error> {
+        self.end_chains();
+        if self.findings.is_out_of_memory {
+            let mend = "too many findings to list; lower --max-findings";
+            return Err(Error::unreadable("out of memory", mend));
         }
-        self.options
-            .expected
-            .of_any(&chains.iter().map(|(_, joins)| joins).collect::<Vec<_>>(), &mut of_input);
-        self.findings.add(Subject::default(), &of_input);
-        self.coverage.chains =
-            chains.iter().map(|(name, joins)| ChainCoverage::of(name, joins, is_archive)).collect();
-        self.coverage.postures = self
-            .state
-            .custody
-            .postures
-            .rows()
-            .iter()
-            .map(|(posture, ())| posture.text().into())
-            .collect();
-
-        let options = self
-            .options
-            .evidence(self.keys, self.earlier.as_ref().map(|earlier| earlier.checkpoint));
+        let checkpoint = self.earlier.as_ref().map(|earlier| earlier.checkpoint);
+        let options = self.options.evidence(self.keys, checkpoint);
         let evidence = Json::object([
             ("claim", self.mode.name().into()),
             ("ruleset", RULESET.into()),
@@ -156,7 +114,25 @@ impl<'a> Run<'a> {
         self.state.inputs.extend_from_slice(&inputs);
         let verdict = Verdict::new(self.reason(), &evidence);
         let Self { mode, earlier, state, findings, coverage, .. } = self;
-        Audit { verdict, evidence, options, mode, inputs, earlier, state, findings, coverage }
+        Ok(Audit { verdict, evidence, options, mode, inputs, earlier, state, findings, coverage })
+    }
+
+    /// Judges the expectations, and notes how far each chain has come.
+    fn end_chains(&mut self) {
+        let (expected, is_archive) = (&self.options.expected, self.mode == Mode::Archive);
+        let mut chains: Vec<_> = self.state.chains.rows().iter().collect();
+        chains.sort_by_cached_key(|(name, _)| name.text());
+        let mut of_input = Breaches::default();
+        for (name, joins) in &chains {
+            let mut of_chain = Breaches::default();
+            expected.of_each(joins, if is_archive { &mut of_chain } else { &mut of_input });
+            self.findings.add(Subject { chain_id: Some(name), ..Subject::default() }, &of_chain);
+            self.coverage.chains.push(ChainCoverage::of(name, joins, is_archive));
+        }
+        expected.of_any(&Vec::from_iter(chains.iter().map(|(_, joins)| joins)), &mut of_input);
+        self.findings.add(Subject::default(), &of_input);
+        let postures = self.state.custody.postures.rows().iter();
+        self.coverage.postures = postures.map(|(posture, ())| posture.text().into()).collect();
     }
 
     /// SPEC.md, "The verdict": the first matching row decides.

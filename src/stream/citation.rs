@@ -1,0 +1,103 @@
+//! Whether a refusal cites a fence, and which (SPEC.md, "Citing a fence").
+
+use super::refusals::Refusal;
+use crate::json::{MAX_WHOLE, Value, quoted};
+use crate::state::Id;
+use crate::terms::{is_blank, is_space, is_word_character};
+
+/// A passage with any of these in it cites a fence.
+const MARKERS: [&str; 7] = [
+    "RECONCILIATION_FENCE_ACTIVE",
+    "RECONCILIATION_DISCREPANCY_FENCE",
+    "reconciliation_fence",
+    "Discrepancy spike detected",
+    "below barrier floor",
+    "CBF_EPOCH_CONTENDED",
+    "FENCE_ADVANCED",
+];
+
+/// What a refusal says of the fence that it cites. An `Err` shows a value that no cause can have.
+pub struct Citation {
+    pub id: Option<Result<Id, String>>,
+    pub epoch: Option<Result<u64, String>>,
+}
+
+impl Citation {
+    pub fn find(refusal: &Refusal) -> Option<Self> {
+        let failures = refusal.tier_failures.and_then(Value::as_array).into_iter().flatten();
+        let of_failures = |name| failures.clone().filter_map(move |failure| failure.get(name));
+        let descriptions = || of_failures("rule_description").filter_map(Value::as_str);
+        let passages = || refusal.reasons.into_iter().flatten().chain(descriptions());
+        let states = || refusal.standing_snapshot.into_iter().chain(of_failures("governing_state"));
+        let stated = |name| states().filter_map(move |state| state.get(name));
+
+        let is_fenced = stated("reconciliation_fenced").any(|flag| flag.as_bool() == Some(true));
+        let is_marked = |passage: &str| MARKERS.iter().any(|marker| passage.contains(marker));
+        if !is_fenced && !passages().any(is_marked) {
+            return None;
+        }
+        let first_stated = |name| stated(name).find(|value| !value.is_null());
+        let id = match passages().find_map(id_in) {
+            Some(id) => Some(Ok(Id::new(id))),
+            None => first_stated("fence_id").map(stated_id),
+        };
+        let epoch = match passages().find_map(|text| epoch_in(text).or(advanced_to(text))) {
+            Some(epoch) => Some(epoch.parse().ok().filter(is_count).ok_or_else(|| quoted(epoch))),
+            None => first_stated("fence_epoch").map(stated_epoch),
+        };
+        Some(Self { id, epoch })
+    }
+}
+
+fn stated_id(id: Value) -> Result<Id, String> {
+    id.as_str().filter(|id| !is_blank(id)).map(Id::new).ok_or_else(|| id.describe())
+}
+
+fn stated_epoch(epoch: Value) -> Result<u64, String> {
+    epoch.as_whole().filter(is_count).ok_or_else(|| epoch.describe())
+}
+
+fn is_count(number: &u64) -> bool {
+    (1..=MAX_WHOLE).contains(number)
+}
+
+/// What follows each `label` that has no word character before it.
+fn after<'a>(passage: &'a str, label: &'a str) -> impl Iterator<Item = &'a str> {
+    let starts = passage.match_indices(label).map(|(at, _)| at);
+    starts
+        .filter(|&at| !passage[..at].ends_with(is_word_character))
+        .map(|at| &passage[at + label.len()..])
+}
+
+/// Splits off the longest run of `wanted` characters, unless it is empty.
+fn run(text: &str, wanted: impl Fn(char) -> bool) -> Option<(&str, &str)> {
+    let length = text.find(|c| !wanted(c)).unwrap_or(text.len());
+    (length > 0).then(|| text.split_at(length))
+}
+
+fn integer(text: &str) -> Option<(&str, &str)> {
+    let (_, rest) = run(text.strip_prefix('-').unwrap_or(text), |c| c.is_ascii_digit())?;
+    Some(text.split_at(text.len() - rest.len()))
+}
+
+fn id_in(passage: &str) -> Option<&str> {
+    let is_id_character = |c: char| c.is_ascii_alphanumeric() || "_.:-".contains(c);
+    after(passage, "fence_id=").find_map(|rest| Some(run(rest, is_id_character)?.0))
+}
+
+/// The first form: `fence_epoch=7`.
+fn epoch_in(passage: &str) -> Option<&str> {
+    let mut numbers = after(passage, "fence_epoch=").filter_map(integer);
+    Some(numbers.find(|(_, rest)| !rest.starts_with(is_word_character))?.0)
+}
+
+/// The second form: `FENCE_ADVANCED: expected 6, got 7`.
+fn advanced_to(passage: &str) -> Option<&str> {
+    fn word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+        Some(text.trim_start_matches(is_space).strip_prefix(word)?.trim_start_matches(is_space))
+    }
+    passage.split("FENCE_ADVANCED:").skip(1).find_map(|rest| {
+        let (_, rest) = run(word(rest, "expected")?, |c| c.is_ascii_digit())?;
+        Some(integer(word(rest.strip_prefix(',')?, "got")?)?.0)
+    })
+}
