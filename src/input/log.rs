@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::chunk::{Chunk, Entry};
 use super::framing::Framing;
 use super::pipeline;
-use super::reader::Reader;
+use super::reader::{READ_SIZE, Reader};
 use super::source::Source;
 use crate::crypto::Digest;
 use crate::json::Document;
@@ -120,7 +121,11 @@ impl<'a> Log<'a> {
         examine: impl Fn(&Entry, &mut Scratch, &mut Vec<Fact>) -> Result<(), String> + Sync,
         mut fold: impl FnMut(&mut [Fact], usize, u64) + Send,
     ) -> Result<Vec<InputDigest>, Error> {
+        let one_large = Mutex::new(());
         let work = |Job { piece, document, scratch, facts }: &mut Job<Scratch, Fact>| {
+            // Parsing takes many times an entry's size, so only one thread at a time has a large one.
+            let is_large = piece.chunk.bytes.len() > 8 * READ_SIZE;
+            let _turn = is_large.then(|| one_large.lock());
             facts.clear();
             let examined = piece.chunk.entries().try_for_each(|entry| {
                 let entry = entry.parse(document)?;
@@ -129,6 +134,9 @@ impl<'a> Log<'a> {
                 })
             });
             piece.then = examined.err().or(piece.then.take());
+            if is_large {
+                (piece.chunk, *document, *scratch) = Default::default();
+            }
         };
         pipeline::run(
             threads,
