@@ -30,7 +30,11 @@ impl Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        // Findings and checkpoints write millions of these, so it is one piece and not 32.
+        let hex = self
+            .0
+            .map(|byte| [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[digit as usize]));
+        f.write_str(str::from_utf8(hex.as_flattened()).map_err(|_| fmt::Error)?)
     }
 }
 
