@@ -15,7 +15,7 @@ use crate::verify::{Audit, Options, verify};
 
 /// Members of a result that say nothing of the evidence: wording, and the names of files.
 /// `proof_ref` and `ruleset` are judged apart.
-const NOT_COMPARED: [&str; 7] = [
+const NOT_COMPARED: [&str; 10] = [
     "agent_message",
     "proof_ref",
     "developer_fields.evidence.ruleset",
@@ -23,6 +23,9 @@ const NOT_COMPARED: [&str; 7] = [
     "developer_fields.findings[].file",
     "developer_fields.findings[].message",
     "developer_fields.findings[].related.file",
+    "developer_fields.runs[].counterexamples.*.initial",
+    "developer_fields.runs[].counterexamples.*.steps",
+    "developer_fields.runs[].counterexamples.*.cycle",
 ];
 
 pub struct Replay {
@@ -149,7 +152,7 @@ fn compare_result(
     Ok(())
 }
 
-/// Adds every difference below `path`. `pattern` is the path with no numbers in it.
+/// Adds every difference below `path`. `pattern` is the path less its numbers and properties.
 fn compare(
     path: &str,
     pattern: &str,
@@ -172,13 +175,9 @@ fn compare(
                 let below = |path: &str, name| {
                     if path.is_empty() { String::from(name) } else { format!("{path}.{name}") }
                 };
-                compare(
-                    &below(path, name),
-                    &below(pattern, name),
-                    saved.get(name),
-                    now.get(name),
-                    out,
-                );
+                let general = if pattern.ends_with(".counterexamples") { "*" } else { name };
+                let (path, pattern) = (below(path, name), below(pattern, general));
+                compare(&path, &pattern, saved.get(name), now.get(name), out);
             }
         }
         (Some(saved), Some(now)) if saved.kind() == Kind::Array && now.kind() == Kind::Array => {

@@ -152,7 +152,9 @@ fn replay_refutes_an_edited_result_and_other_evidence() {
     desk.says(&format!("replay {TRACE} {TRACE}"), 2, "expected nothing after the value");
     desk.edit("saved/1/prove.json", "\"states\": 17", "\"states\": 18");
     desk.says("replay saved/1/prove.json", 1, "runs[0].states");
-    desk.says(&format!("replay saved/1/prove.json {TRACE}"), 2, "no files");
+    for more in [TRACE, "--require-genesis", "--checkpoint x", "--accept-earlier-findings 1"] {
+        desk.says(&format!("replay saved/1/prove.json {more}"), 2, "no files");
+    }
     desk.edit("saved/1/trace.json", "\"ruleset\": 1", "\"ruleset\": 0");
     desk.says(&format!("replay saved/1/trace.json {FAILING}"), 1, "held to today's rules");
 }
@@ -162,6 +164,7 @@ fn a_result_brings_its_demands_but_cannot_narrow_the_check() {
     let desk = desk("narrow");
     desk.write("slice", &desk.read(STREAM).split_inclusive('\n').skip(12).collect::<String>());
     desk.write("result", &desk.run("verify slice --from-sequence 39 --format json", 0));
+    assert!(desk.read("result").contains("\"from_sequence\": 39\n"));
     desk.says("replay result slice", 1, "NOT REPRODUCED");
     desk.says("replay result slice --from-sequence 39", 0, "replay: REPRODUCED");
     desk.says("replay saved/1/archive.json archive", 2, "needs --custody-key");
