@@ -43,7 +43,7 @@ pub struct Findings {
     /// Whether a finding that should be listed found no room.
     pub is_out_of_memory: bool,
     counts: [u64; Rule::ALL.len()],
-    undecided: u64,
+    undecided: [u64; Rule::ALL.len()],
     /// Those of earlier periods too, since joins point into them.
     files: Table<String, ()>,
     chains: Table<String, ()>,
@@ -68,7 +68,7 @@ impl Findings {
         let (rule, earlier) = (breach.rule, self.count(breach.rule));
         let undecided = subject.in_slice && breach.lacks_cause;
         self.counts[rule as usize] += 1;
-        self.undecided += u64::from(undecided);
+        self.undecided[rule as usize] += u64::from(undecided);
         if self.kept.len() >= self.most_listed && earlier >= KEPT_OF_EACH_RULE {
             return;
         }
@@ -118,7 +118,11 @@ impl Findings {
     }
 
     pub fn undecided(&self) -> u64 {
-        self.undecided
+        self.undecided.iter().sum()
+    }
+
+    pub fn undecided_of(&self, rule: Rule) -> u64 {
+        self.undecided[rule as usize]
     }
 
     /// The first finding of each rule, and as many of the earliest others as there is room for.

@@ -134,6 +134,8 @@ fn files_are_read_in_the_order_given() {
     }
     desk.says("verify --stream b --stream a", 1, "a:1: chain_continuity");
     desk.says("verify empty", 1, "sealcheck trace: NOT CONFORMANT (nothing was checked)");
+    desk.says("verify empty --checkpoint saved/1/stream.checkpoint", 1, "sealcheck stream: NOT");
+    desk.says("verify --trace a --format json", 0, "\"skipped\": 6,");
     desk.says("verify empty --require-settled", 1, "sealcheck stream: NOT CONFORMANT");
 }
 

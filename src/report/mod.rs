@@ -6,6 +6,7 @@ pub mod html;
 pub mod json;
 pub mod oscal;
 pub mod prove;
+mod standing;
 pub mod summary;
 pub mod text;
 pub mod wording;

@@ -5,7 +5,7 @@ use std::io;
 
 use super::conformance::time::{format_utc, report_time};
 use super::explain::explanation;
-use super::html::Standing;
+use super::standing::Standing;
 use super::wording::printable;
 use super::{summary, text};
 use crate::crypto::{Digest, sha256};

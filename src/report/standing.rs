@@ -8,7 +8,7 @@ use crate::verify::Audit;
 pub enum Standing {
     Kept,
     Broken,
-    /// It has findings, but none that is known to accuse anyone.
+    /// It has findings, but none that accuses anyone.
     Undecided,
     /// It has no finding, but the run cannot vouch for it.
     Unknown,
@@ -17,17 +17,13 @@ pub enum Standing {
 impl Standing {
     /// SPEC.md, "How a rule stands": the first matching row decides. Also gives it in words.
     pub fn of(rule: Rule, audit: &Audit) -> (Self, String) {
-        let (findings, count) = (&audit.findings, audit.findings.count(rule));
-        let first = findings.first_of(rule).count() as u64;
+        let count = audit.findings.count(rule);
         let in_words = counted(count, "finding");
         match count {
-            1.. if findings.first_of(rule).any(|finding| !finding.undecided) => {
+            _ if count > audit.findings.undecided_of(rule) => {
                 (Self::Broken, format!("Broken: {in_words}"))
             }
-            1.. if count == first || findings.undecided() == findings.total() => {
-                (Self::Undecided, format!("Undecided: {in_words}"))
-            }
-            1.. => (Self::Undecided, format!("{in_words}, at least the first {first} undecided")),
+            1.. => (Self::Undecided, format!("Undecided: {in_words}")),
             0 if audit.checked() == 0 => (Self::Unknown, "Nothing was checked".into()),
             // A checkpoint does not say which rules the earlier findings broke.
             0 if !audit.verdict().is_verified() && audit.earlier_findings() > Some(0) => {

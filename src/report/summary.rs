@@ -106,39 +106,29 @@ fn chain(chain: &ChainCoverage) -> String {
 /// What was not checked: a lasting name for each, and a sentence.
 pub fn not_checked(audit: &Audit) -> Vec<(&'static str, String)> {
     let (mode, coverage) = (audit.mode(), &audit.coverage);
-    let is_slice =
-        audit.chains().iter().any(|chain| chain.first_sequence.is_some_and(|first| first > 0));
-    let skipped = format!("{} of other types.", counted(coverage.skipped, "entry"));
-    let context = format!(
-        "{} before the declared start, but for the hash chain.",
-        counted(coverage.context, "record")
-    );
-    let limits = [
-        (
-            "hash_chain",
-            mode == Mode::Trace,
-            "No hash chain was checked, so a deleted or altered event leaves no mark.",
-        ),
-        ("other_entries", coverage.skipped > 0, &skipped),
-        (
-            "signatures",
-            mode == Mode::Stream,
-            "No signature was checked, so whoever held the log could have rewritten it.",
-        ),
-        ("before_slice", is_slice, "Anything before the slice, which is not the whole history."),
-        ("context", coverage.context > 0, &context),
-        (
-            "after_head",
-            mode != Mode::Trace,
-            "Whether newer records exist: compare the head with one obtained elsewhere.",
-        ),
-        (
-            "gateway",
-            true,
-            "Whether the gateway logged the truth, or each tier's own answer was right.",
-        ),
-    ];
-    limits.into_iter().filter(|limit| limit.1).map(|(name, _, text)| (name, text.into())).collect()
+    let is_slice = audit.chains().iter().any(|chain| chain.first_sequence > Some(0));
+    let has_chain = mode != Mode::Trace;
+    let mut limits = Vec::new();
+    let mut limit =
+        |name, applies: bool, text: &str| limits.extend(applies.then(|| (name, text.into())));
+
+    let text = "No hash chain was checked, so a deleted or altered event leaves no mark.";
+    limit("hash_chain", !has_chain, text);
+    let text = format!("{} of other types.", counted(coverage.skipped, "entry"));
+    limit("other_entries", coverage.skipped > 0, &text);
+    let text = "No signature was checked, so whoever held the log could have rewritten it.";
+    limit("signatures", mode == Mode::Stream, text);
+    limit("before_slice", is_slice, "Anything before the slice, which is not the whole history.");
+    let records = counted(coverage.context, "record");
+    let text = format!("{records} before the declared start, but for the hash chain.");
+    limit("context", coverage.context > 0, &text);
+    let text = "Whether the gateway failed to write any record: --publish-failures was not given.";
+    limit("publish_failures", has_chain && !coverage.has_failure_count, text);
+    let text = "Whether newer records exist: compare the head with one obtained elsewhere.";
+    limit("after_head", has_chain, text);
+    let text = "Whether the gateway logged the truth, or each tier's own answer was right.";
+    limit("gateway", true, text);
+    limits
 }
 
 /// What to do next, when the findings alone do not say.

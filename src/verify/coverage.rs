@@ -30,6 +30,8 @@ pub struct Coverage {
     pub timeline: Vec<Stretch>,
     pub stretch_bits: u32,
     pub chains: Vec<ChainCoverage>,
+    /// Whether `evidence_loss` had the gateway's own count to judge.
+    pub has_failure_count: bool,
     pub batches: u64,
     pub postures: Vec<String>,
 }

@@ -131,6 +131,7 @@ impl<'a> Run<'a> {
         }
         expected.of_any(&Vec::from_iter(chains.iter().map(|(_, joins)| joins)), &mut of_input);
         self.findings.add(Subject::default(), &of_input);
+        self.coverage.has_failure_count = expected.publish_failures.is_some();
         let postures = self.state.custody.postures.rows().iter();
         self.coverage.postures = postures.map(|(posture, ())| posture.text().into()).collect();
     }

@@ -3,11 +3,10 @@
 mod markup;
 mod pictures;
 mod rules;
-mod standing;
 
 use std::io::{self, Write};
 
-pub use standing::Standing;
+use super::standing::Standing;
 
 use super::summary;
 use super::wording::{counted, grouped};

@@ -89,6 +89,33 @@ fn each_record_of_a_batch_is_the_attested_one() {
 }
 
 #[test]
+fn a_signed_batch_of_no_records_is_no_batch() {
+    let mut batches = honest();
+    let mut empty = batches.pop().unwrap();
+    for (old, new) in [
+        ("last_sequence\":7", "last_sequence\":5"),
+        ("count\":2", "count\":0"),
+        ("0007.nd", "0005.nd"),
+        (&*digest(&empty.data), &*digest("")),
+    ] {
+        empty.attestation = empty.attestation.replace(old, new);
+    }
+    batches.push(Batch { stem: empty.stem.replace("0007", "0005"), data: String::new(), ..empty });
+    assert_eq!(found(&check_batches(&batches, options(Mode::Stream))), "-1 custody_digest");
+}
+
+#[test]
+fn a_batch_belongs_to_its_folder_and_is_checked_whatever_its_name_promises() {
+    let mut batches = batches(&stream(&stories(14)), 260);
+    for (at, batch) in batches.iter_mut().enumerate() {
+        batch.stem = format!("2026/elsewhere/{at}-{at}");
+    }
+    let audit = check_batches(&batches, options(Mode::Stream));
+    assert_eq!((audit.checked(), &*found(&audit)), (280, "-1 custody_digest, -1 custody_digest"));
+    assert_eq!(audit.chains()[0].chain_id.as_deref(), Some("elsewhere"));
+}
+
+#[test]
 fn converted_line_ends_are_named_only_when_they_are_the_only_fault() {
     for (extra, is_named) in [("", true), (" ", false)] {
         let mut batches = honest();
@@ -119,7 +146,7 @@ fn a_missing_or_repeated_range_is_named_whole() {
 fn a_restart_must_be_bound_to_the_end_of_its_predecessor() {
     let all = honest();
     let unbound =
-        batches(&chain("restart", &stories(1)[..2], &[("previous_chain_head_hash", " ")]), 2);
+        batches(&chain("a-restart", &stories(1)[..2], &[("previous_chain_head_hash", " ")]), 2);
     let changed = |mut batches: Vec<Batch>| {
         batches.iter_mut().for_each(|batch| {
             batch.attestation = batch.attestation.replace(":\"evidence\"", ":\"infra\"")

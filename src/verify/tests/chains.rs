@@ -160,3 +160,25 @@ fn a_short_list_keeps_exact_counts_and_the_first_of_each_rule() {
         );
     }
 }
+
+#[test]
+fn coverage_counts_everything_in_bounded_room() {
+    let mut payloads = stories(1);
+    payloads.push(payloads[4].clone());
+    payloads.extend((0..300).map(|name| format!("{{\"type\":\"{name}\"}}")));
+    payloads.insert(0, "{\"type\":\"other\"}".into());
+    let coverage = check(&stream(&payloads), &options(Mode::Stream)).coverage;
+    let (total, types) = (coverage.total(), coverage.event_types.counts());
+    assert_eq!([total.entries, total.decisions(), total.executions, total.faulty], [322, 2, 3, 1]);
+    assert_eq!((coverage.timeline.len(), coverage.timeline[5].faulty), (81, 1));
+    // The story has 14 types, so 241 of the 300 have room.
+    assert_eq!((types.len(), &types[255]), (256, &("other".into(), 60)));
+}
+
+#[test]
+fn a_bundle_has_a_limit() {
+    let bundle =
+        |count: usize| format!("{{\"conformant_trace\":[{}{{}}]}}", "{},".repeat(count - 1));
+    assert_eq!(check(&[bundle(250_000)], &options(Mode::Trace)).skipped(), 250_000);
+    assert!(try_lines(&[bundle(250_001)], &options(Mode::Trace)).is_err());
+}
