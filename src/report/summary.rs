@@ -135,13 +135,14 @@ pub fn not_checked(audit: &Audit) -> Vec<(&'static str, String)> {
 pub fn advice(audit: &Audit) -> Vec<String> {
     let mut advice = Vec::new();
     if audit.findings.undecided() > 0 {
-        advice.push(
+        let form = if audit.mode() == Mode::Archive { "CHAIN_ID=N" } else { "N" };
+        advice.push(format!(
             "An undecided finding accuses no one: the input starts in the middle of a chain, and \
              the cause may lie before the cut. There are two ways on. Give --checkpoint FILE, \
-             saved from the period before. Or give --from-sequence N with an N some way into the \
-             slice, which vouches for nothing before N."
-                .into(),
-        );
+             saved from the period before. Or give --from-sequence {form}, with an N by which the \
+             requests under way at the cut had ended. That vouches for nothing before N, so first \
+             review any undecided finding that comes long after the cut."
+        ));
     }
     match (audit.verdict().reason(), audit.earlier_findings()) {
         (Reason::EarlierFindings, Some(earlier)) => advice.push(format!(
