@@ -148,6 +148,9 @@ fn replay_refutes_an_edited_result_and_other_evidence() {
     }
     desk.write("result", &desk.run(&format!("verify {TRACE} --format json"), 0));
     desk.write("other", &(desk.read(TRACE) + "\n"));
+    desk.write("many", &"5\n".repeat(60));
+    desk.write("long", &desk.run("verify many --format json", 1));
+    desk.says("replay long many", 1, "... and 40 more");
     desk.says("replay result other", 1, "inputs[0].sha256");
     desk.says(&format!("replay {TRACE} {TRACE}"), 2, "expected nothing after the value");
     desk.edit("saved/1/prove.json", "\"states\": 17", "\"states\": 18");
@@ -203,6 +206,7 @@ fn no_output_is_written_over_an_input() {
         let piped = piped.stdin(std::fs::File::open(desk.0.join(TRACE)).unwrap()).output().unwrap();
         assert_eq!(piped.status.code(), Some(2));
     }
+    desk.run(&format!("verify {ARCHIVE} --checkpoint-out archive/beside-the-root"), 0);
     let saved = "saved/1/trace.checkpoint";
     desk.says(
         &format!("verify {TRACE} --checkpoint {saved} --checkpoint-out {saved}"),

@@ -7,6 +7,7 @@ use super::args::{Args, decimal};
 use super::output::{print, refuse_overwrite, write_file};
 use super::progress;
 use crate::crypto::Digest;
+use crate::custody;
 use crate::input::Input;
 use crate::report::conformance::time::report_time;
 use crate::report::conformance::{Identity, Report};
@@ -94,7 +95,8 @@ fn check(
         (Some(_), Err(missing)) => return Err(Error::usage(format!("--output needs {missing}"))),
     };
 
-    let read = files.iter().chain(&options.custody_key).chain(&options.checkpoint);
+    let roots: Vec<_> = files.iter().map(|file| custody::root(file)).collect();
+    let read = roots.iter().chain(&options.custody_key).chain(&options.checkpoint);
     let mut taken: Vec<_> = read.map(PathBuf::as_path).collect();
     for (flag, path) in outputs {
         if let Some(path) = path {

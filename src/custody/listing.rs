@@ -78,8 +78,7 @@ impl Batch {
 
 impl Listing {
     pub fn of(archive: &Path) -> Result<Self, Error> {
-        let prefixed = archive.join("evidence-stream");
-        let path = if prefixed.is_dir() { prefixed } else { archive.into() };
+        let path = root(archive);
         let mut listing = Self { batches: Vec::new(), strays: Vec::new() };
         let mut unread = vec![Folder { path, below_root: String::new(), name: String::new() }];
         let mut visited = HashSet::new();
@@ -130,6 +129,11 @@ impl Listing {
         }));
         Ok(())
     }
+}
+
+/// The folder that is walked: `archive`, or `evidence-stream` in it.
+pub fn root(archive: &Path) -> PathBuf {
+    Some(archive.join("evidence-stream")).filter(|root| root.is_dir()).unwrap_or(archive.into())
 }
 
 fn at(path: &Path) -> impl Fn(std::io::Error) -> Error {

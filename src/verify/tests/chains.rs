@@ -101,6 +101,8 @@ fn coverage_names_the_ends_and_the_gaps() {
     assert_eq!((chain.first_sequence, chain.last_sequence, chain.gaps), (Some(1), Some(10), 2));
     assert_eq!(chain.missing, [(4, 6), (9, 9)]);
     assert_eq!(chain.head_hash.unwrap().to_string(), field(&lines[10], "record_hash"));
+    let gap = audit.findings().next().unwrap();
+    assert_eq!((gap.chain_id, gap.sequence), (Some("main"), Some(7)));
     assert!(!chain.is_from_genesis() && !chain.signatures_checked);
 }
 

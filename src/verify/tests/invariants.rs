@@ -226,3 +226,16 @@ fn each_expectation_passes_when_met_and_fails_when_not() {
         assert_eq!(with(&lines, expected), findings);
     }
 }
+
+#[test]
+fn what_stands_in_the_place_of_a_digest_is_never_shown() {
+    for secret in ["\"x424242\"", "424242", "[424242]"] {
+        let payloads =
+            Vec::from_iter(stories(1)[6..7].iter().map(|p| p.replace("\"<a1>\"", secret)));
+        let audit = check(&stream(&payloads), &options(Mode::Stream));
+        assert_eq!(
+            audit.findings().filter(|finding| !finding.message.contains("424242")).count(),
+            2
+        );
+    }
+}

@@ -186,6 +186,7 @@ fn a_window_passes_from_a_declared_start_and_a_later_violation_does_not() {
     let lines = stream(&payloads);
     let mut audit = check(&lines[5..40], &from(8));
     assert_eq!((audit.verdict().reason(), audit.checked()), (Reason::Conforms, 32));
+    assert_eq!(audit.coverage.context, 3);
     assert_eq!(found(&check(&lines[5..40], &from(7))), "2 no_direct_bind?");
     assert_eq!(found(&check(&lines[8..40], &from(8))), "");
     assert_eq!(found(&check(&lines[8..40], &from(7))), "-1 chain_continuity");
