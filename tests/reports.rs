@@ -3,8 +3,6 @@
 #[path = "support/desk.rs"]
 mod desk;
 
-use std::fs;
-
 use desk::Desk;
 
 const ATTEST: &str = "attest report.json --jwks jwks.json --token-file token.jwt --output";
@@ -78,7 +76,7 @@ fn attest_never_writes_over_an_input() {
         #[cfg(unix)]
         {
             let (hard, soft) = (format!("hard-{input}"), format!("soft-{input}"));
-            fs::hard_link(desk.0.join(input), desk.0.join(&hard)).unwrap();
+            std::fs::hard_link(desk.0.join(input), desk.0.join(&hard)).unwrap();
             std::os::unix::fs::symlink(input, desk.0.join(&soft)).unwrap();
             outputs.extend([hard, soft]);
         }

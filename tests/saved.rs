@@ -131,6 +131,15 @@ fn replay_refutes_an_edited_result_and_other_evidence() {
         (STREAM, 0, "checked\": false", "checked\": true", "coverage.chains[0].signatures_checked"),
         (FAILING, 1, "\"seal\": 1", "\"seal\": 0", "rules.seal"),
         (FAILING, 1, "\"line\": 4", "\"line\": 5", "findings[1].line"),
+        (
+            TRACE,
+            0,
+            "\"options\": {}",
+            "\"options\": {\"from_sequence\": 5}",
+            "options.from_sequence",
+        ),
+        (TRACE, 0, "\"skipped\": 0,", "", "skipped: the record has nothing"),
+        (TRACE, 0, "\"chains\": []", "\"chains\": {}", "chains: the record has an object"),
         (FAILING, 1, "\"UNVERIFIABLE\"", "\"VERIFIED\"", "status"),
         (
             FAILING,

@@ -66,7 +66,9 @@ fn proof_ref_depends_on_the_evidence_alone_and_anyone_can_recompute_it() {
     assert_eq!(after(&String::from_utf8(piped).unwrap(), "proof_ref"), proof_ref);
 
     desk.write("evidence", after(&result, "evidence").split_inclusive("\n    }").next().unwrap());
-    desk.write("canonical", &desk.run("canonical evidence", 0));
+    let mut canonical = desk.command("canonical -");
+    let canonical = canonical.stdin(File::open(desk.0.join("evidence")).unwrap()).output().unwrap();
+    desk.write("canonical", str::from_utf8(&canonical.stdout).unwrap());
     let digest = after(&desk.run("verify --trace canonical --format json", 1), "sha256");
     assert_eq!(proof_ref[8..72], digest[1..65]);
 }

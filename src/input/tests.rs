@@ -1,4 +1,6 @@
+use std::collections::HashSet;
 use std::io::{self, Read};
+use std::sync::{Barrier, Mutex};
 
 use super::reader::READ_SIZE;
 use super::*;
@@ -76,7 +78,7 @@ fn no_entry_is_lost_among_long_and_short_ones() {
 
 #[test]
 fn an_error_names_its_place_its_cause_and_the_mend() {
-    let cases: [(&[u8], &str, &str); 20] = [
+    let cases: [(&[u8], &str, &str); 28] = [
         (b"{}\n  {\"a\":1,\"a\":2}\n{", "f:2:3:", "is repeated"),
         (b"{}\n{\"a\":\"\xff\"}", "f:2:7:", "save the file as UTF-8"),
         (b"{}\n{\"a\":", "f:2:6:", "cut short; the export may have been interrupted"),
@@ -97,11 +99,53 @@ fn an_error_names_its_place_its_cause_and_the_mend() {
         (b"```json\n{}\n```", "f:1:1:", "code fence"),
         (b"{}\n// note\n", "f:2:1:", "no comments"),
         (b"{}\r{}\r", "f:1:4:", "CR alone"),
+        (b"PK\x03\x04", "f:1:", "unzip"),
+        (b"\xff\xfe\0\0{", "f:1:", "iconv -f UTF-32"),
+        (b"\0{\0}", "f:1:", "iconv -f UTF-16BE"),
+        (b"{}\n\xef\xbb\xbf{}", "f:2:1:", "byte-order mark"),
+        (b"{'a':1}", "f:1:2:", "straight double quotes"),
+        (b"{}\n\x1a", "f:2:1:", "end-of-file mark"),
+        (b"{\"a\":1, }", "f:1:9:", "remove the comma"),
+        (b"{\"a\":NaN}", "f:1:6:", "no NaN"),
     ];
     for (bytes, place, cause) in cases {
         let error = entries(bytes).unwrap_err();
         assert!(error.starts_with(place) && error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn no_mend_is_offered_that_does_not_fit() {
+    for text in
+        ["{} {}", "{\"a\":}", "x", "-1-", "\"a\" \"b\"", "[[\"1-0\" 5]]", r#"{"a":"{\\"b"}"#]
+    {
+        let error = entries(text.as_bytes()).unwrap_err();
+        assert!(error.contains(": expected ") && !error.contains(';'), "{error}");
+    }
+}
+
+#[test]
+fn a_whole_file_is_read_to_its_limit_and_never_cut() {
+    let path = std::path::Path::new("LICENSE");
+    let bytes = std::fs::read(path).unwrap();
+    assert_eq!(read_file(path, bytes.len()), Ok(bytes.clone()));
+    assert!(read_file(path, bytes.len() - 1).is_err());
+}
+
+#[test]
+fn the_pipeline_uses_the_threads_that_it_is_given() {
+    // The first three jobs can only end if they are worked on at once.
+    let (barrier, threads, mut taken) = (Barrier::new(3), Mutex::new(HashSet::new()), 0);
+    let take = |job: &mut usize| {
+        (*job, taken) = (taken, taken + 1);
+        taken == 30
+    };
+    let work = |job: &mut usize| {
+        threads.lock().unwrap().insert(std::thread::current().id());
+        _ = (*job < 3).then(|| barrier.wait());
+    };
+    assert_eq!(pipeline::run(3, take, work, |_| Ok(())), Ok(()));
+    assert_eq!(threads.into_inner().unwrap().len(), 3);
 }
 
 #[test]

@@ -144,3 +144,11 @@ fn whole_and_empty_values() {
         assert!(values.all(|value| value.is_empty() == empty), "{text}");
     }
 }
+
+#[test]
+fn an_array_knows_exactly_how_it_was_written() {
+    let mut document = Document::default();
+    let arrays = document.parse("[[], [ 1,{\"a\":\"\\n\"} ] ,{}]").unwrap().as_array().unwrap();
+    let sources: Vec<_> = arrays.map(Value::array_source).collect();
+    assert_eq!(sources, [Some(&b"[]"[..]), Some(b"[ 1,{\"a\":\"\\n\"} ]"), None]);
+}
