@@ -178,6 +178,12 @@ fn a_result_brings_its_demands_but_cannot_narrow_the_check() {
     desk.write("result", &desk.run("verify slice --from-sequence 39 --format json", 0));
     assert!(desk.read("result").contains("\"from_sequence\": 39\n"));
     desk.says("replay result slice", 1, "NOT REPRODUCED");
+    desk.write("hiding", &desk.read("result").replacen("\"from_sequence\": 39\n", "", 1));
+    desk.says(
+        "replay hiding slice --from-sequence 39",
+        1,
+        "options.from_sequence: the record has nothing",
+    );
     desk.says("replay result slice --from-sequence 39", 0, "replay: REPRODUCED");
     desk.says("replay saved/1/archive.json archive", 2, "needs --custody-key");
 
@@ -186,7 +192,11 @@ fn a_result_brings_its_demands_but_cannot_narrow_the_check() {
         &desk.run(&format!("verify {STREAM} --publish-failures 1 --format json"), 1),
     );
     desk.says(&format!("replay result {STREAM}"), 1, "replay: REPRODUCED");
-    desk.says(&format!("replay result {STREAM} --publish-failures 0"), 1, "NOT REPRODUCED");
+    desk.says(
+        &format!("replay result {STREAM} --publish-failures 0"),
+        1,
+        "options.publish_failures",
+    );
     desk.says(
         &format!("replay saved/1/stream.json {STREAM} --require-settled"),
         0,

@@ -85,6 +85,7 @@ const SEALED: &str = r#"{"type":"GOVERNANCE_TRACE","schema_version":1,"action":"
 const CASES: &str = r#"
 "path":"x"; "schema_version":1.0 |
 "schema_version":true | schema: schema_version must be the number 1, found true
+"path":{"a":1} | schema: path must be a string, found an object
 "path":null | schema: path must be a string, found null
 "plan":[["opa",3]] | schema: plan[0] must be a tier's name and stage 1 or 2, found ["opa", 3]
 "plan":[["opa",1,1]] | schema: plan[0] must be a tier's name and stage 1 or 2, found an array, which is no pair
@@ -112,6 +113,7 @@ const CASES: &str = r#"
 "plan":[["a",1],["a",1]] | plan: "a" is planned twice + coverage: the plan of a governed action must name ftra, but does not
 "outcomes":[["ftra","PASS"]] | reachable: sealed, but stpa never ran
 "outcomes":[["ftra","FAIL"]] | reachable: sealed, but ftra failed
+"profile":"POST_HITL"; "plan":[["opa",1],["a b",2]]; "outcomes":[["opa","PASS"]] | reachable: sealed, but "a b" never ran
 "outcomes":[["stpa","PASS"]] | plan: outcomes[0] is for "stpa", where the plan has "ftra" + reachable: sealed, but ftra never ran
 "verdict":"NARROW"; "phase":"NARROW" | reachable: narrowed, but no tier failed
 "verdict":"NARROW"; "phase":"NARROW"; "outcomes":[["ftra","FAIL"]]; "narrower_present":true | reachable: narrowed, but clamped_params_valid is false

@@ -167,6 +167,7 @@ fn a_refusal_names_the_line_and_the_cause() {
         (good.replace("END PUBLIC", "END PRIVATE"), "line 5: the block that starts here"),
         (format!("{unended}{good}"), "line 5: the block that starts here"),
         (unended, "line 5: the block that starts here"),
+        (good.replace("-----BEGIN", "—BEGIN") + &good, "line 8: this END line has no BEGIN"),
         (good.replace("-----BEGIN", "—BEGIN"), "line 8: this END line has no BEGIN"),
     ] {
         let message = refusal(&format!("{good}{block}"));
