@@ -162,6 +162,8 @@ fn replay_refutes_an_edited_result_and_other_evidence() {
     desk.says("replay long many", 1, "... and 40 more");
     desk.says("replay result other", 1, "inputs[0].sha256");
     desk.says(&format!("replay {TRACE} {TRACE}"), 2, "expected nothing after the value");
+    desk.edit("saved/1/prove.json", "TierPasses", "Passes");
+    desk.says("replay saved/1/prove.json", 1, "replay: REPRODUCED");
     desk.edit("saved/1/prove.json", "\"states\": 17", "\"states\": 18");
     desk.says("replay saved/1/prove.json", 1, "runs[0].states");
     for more in [TRACE, "--require-genesis", "--checkpoint x", "--accept-earlier-findings 1"] {
