@@ -154,6 +154,12 @@ fn an_entry_may_have_exactly_the_limit() {
         io::Cursor::new("1\n[").chain(io::repeat(b' ').take(length as u64 - 2)).chain(&b"]\n"[..])
     };
     assert_eq!(entries(entry(MAX_ENTRY)).unwrap(), "1:1 2:[]");
+    // Here a read ends just before the entry's line does.
+    let exact = ["[", &" ".repeat(MAX_ENTRY - 2), "]"].concat();
+    assert_eq!(
+        entries(format!("1{}{exact}\n", "\n".repeat(READ_SIZE - 1)).as_bytes()).unwrap().len(),
+        13
+    );
     for length in [MAX_ENTRY + 1, usize::MAX] {
         assert!(
             entries(entry(length))

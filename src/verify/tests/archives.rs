@@ -189,6 +189,9 @@ fn an_archive_that_starts_mid_chain_needs_a_declared_start() {
     assert!(
         found(&check_batches(late, from(11))).starts_with("-1 chain_continuity, 0 cbf_rollback?")
     );
+    let mut first = honest().swap_remove(0);
+    first.attestation = first.attestation.replace("prev_hash\":\"", "prev_hash\":\"0");
+    assert!(found(&check_batches(&[first], from(0))).contains("custody_continuity"));
     payloads.push(payloads[24].clone());
     assert_eq!(
         found(&check_batches(&batches(&stream(&payloads), 4)[3..], from(20))),

@@ -189,7 +189,9 @@ fn a_window_passes_from_a_declared_start_and_a_later_violation_does_not() {
     assert_eq!(audit.coverage.context, 3);
     assert_eq!(found(&check(&lines[5..40], &from(7))), "2 no_direct_bind?");
     assert_eq!(found(&check(&lines[8..40], &from(8))), "");
-    assert_eq!(found(&check(&lines[8..40], &from(7))), "-1 chain_continuity");
+    let late = check(&lines[8..40], &from(5));
+    assert_eq!(found(&late), "-1 chain_continuity");
+    assert!(late.findings().all(|finding| finding.message.ends_with("5 to 7 are missing")));
     assert_eq!(check(&lines[5..40], &from(40)).verdict().reason(), Reason::Empty);
     let resumed = check(
         &lines[40..],
