@@ -2,6 +2,8 @@
 //!
 //! A reader's error is the message of a finding: what was expected, and what was found.
 
+use std::str::FromStr;
+
 use crate::crypto::Digest;
 use crate::json::{Document, Kind, Value};
 use crate::state::Id;
@@ -38,6 +40,11 @@ pub fn is_blank(text: &str) -> bool {
 
 pub fn is_word_character(character: char) -> bool {
     character == '_' || character.is_alphanumeric()
+}
+
+/// A number in ASCII digits alone: no sign and no spaces.
+pub fn decimal<T: FromStr>(text: &str) -> Option<T> {
+    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
 }
 
 /// `Ok` if the condition holds, else the message.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use crate::json::quoted;
+use crate::terms::decimal;
 use crate::verdict::Error;
 
 /// The flags that take no value.
@@ -151,11 +152,6 @@ impl Args {
         let given = self.flags.iter_mut().filter(|(name, _)| name == flag);
         given.map(|entry| std::mem::take(entry).1).collect()
     }
-}
-
-/// A number in ASCII digits alone: no sign and no spaces.
-pub fn decimal<T: FromStr>(text: &str) -> Option<T> {
-    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
 }
 
 fn at_most_one<T>(flag: &str, mut values: Vec<T>) -> Result<Option<T>, Error> {

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use super::args::{Args, decimal};
+use super::args::Args;
 use super::output::{print, refuse_overwrite, write_file};
 use super::progress;
 use crate::crypto::Digest;
@@ -14,6 +14,7 @@ use crate::report::conformance::{Identity, Report};
 use crate::report::{html, json, oscal, text};
 use crate::rule::Mode;
 use crate::stream::Expectations;
+use crate::terms::decimal;
 use crate::verdict::Error;
 use crate::verify::{Options, Start, verify};
 

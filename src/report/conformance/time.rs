@@ -3,6 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::json::quoted;
+use crate::terms::decimal;
 use crate::verdict::Error;
 
 const DAY: i64 = 24 * 60 * 60;
@@ -23,7 +24,7 @@ pub(crate) fn report_time() -> Result<i64, Error> {
         return Ok(now());
     };
     let text = value.to_string_lossy();
-    decimal(&text).filter(|&seconds| seconds <= LAST).ok_or_else(|| {
+    decimal::<i64>(&text).filter(|&seconds| seconds <= LAST).ok_or_else(|| {
         let found = quoted(&text);
         Error::usage(format!("SOURCE_DATE_EPOCH must be seconds from 0 to {LAST}, not {found}"))
     })
@@ -43,7 +44,7 @@ pub(crate) fn format_utc(seconds: i64) -> String {
 pub(crate) fn parse_utc(text: &str) -> Option<i64> {
     let local = ["Z", "+00:00", "-00:00"].iter().find_map(|offset| text.strip_suffix(offset))?;
     let (whole, fraction) = local.split_once('.').unwrap_or((local, "0"));
-    let field = |start, length| decimal(whole.get(start..start + length)?);
+    let field = |start, length| decimal::<i64>(whole.get(start..start + length)?);
     let (year, month, day) = (field(0, 4)?, field(5, 2)?, field(8, 2)?);
     let time = field(11, 2)? * 3600 + field(14, 2)? * 60 + field(17, 2)?;
     let seconds = (first_day(year, month) + day - 1) * DAY + time;
@@ -65,8 +66,4 @@ fn first_day(year: i64, month: i64) -> i64 {
 
 fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-fn decimal(text: &str) -> Option<i64> {
-    is_digits(text).then(|| text.parse().ok())?
 }
