@@ -116,6 +116,7 @@ mod findings;
 mod input;
 mod json;
 mod models;
+mod named;
 mod prove;
 mod replay;
 mod report;

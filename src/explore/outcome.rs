@@ -2,6 +2,8 @@
 
 use std::fmt::Debug;
 
+use crate::named::named;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {
     /// For a sweep, its cases.
@@ -36,13 +38,14 @@ pub struct Judgement {
     pub counterexample: Option<Counterexample>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Invariant,
-    Step,
-    Liveness,
-    /// A statement about every case of a finite list.
-    Cases,
+named! {
+    pub enum Kind {
+        Invariant = "invariant",
+        Step = "step",
+        Liveness = "liveness",
+        /// A statement about every case of a finite list.
+        Cases = "cases",
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! A proof as the `developer_fields` of a result.
 
-use crate::explore::{Counterexample, Judgement, Kind, Step, Variables};
+use crate::explore::{Counterexample, Judgement, Step, Variables};
 use crate::json::Json;
 use crate::prove::{Proof, Run, identity};
 use crate::report::json::Fields;
@@ -35,15 +35,9 @@ fn run(run: &Run) -> Json {
 }
 
 fn property(property: &Judgement) -> Json {
-    let kind = match property.kind {
-        Kind::Invariant => "invariant",
-        Kind::Step => "step",
-        Kind::Liveness => "liveness",
-        Kind::Cases => "cases",
-    };
     Json::object([
         ("name", property.name.into()),
-        ("kind", kind.into()),
+        ("kind", property.kind.name().into()),
         ("ours", property.is_ours.into()),
         ("applies", property.applies.into()),
         ("violations", property.violations.into()),
