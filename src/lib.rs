@@ -83,8 +83,8 @@
 //!
 //! An archive adds `crypto/` (`modular`, `p256`), `custody/` and `verify/archive`. Audit periods
 //! add `state/saved` and `verify/checkpoint`. `prove` rests on `explore/`, `models/` and `prove/`.
-//! `report/` only shows a result, but for `report/conformance/`, which judges other people's
-//! reports and tokens. `replay` compares a saved result with a new one.
+//! `report/` only shows a result, and `conformance/` judges other people's
+//! reports and tokens. `replay/` compares a saved result with a new one.
 //!
 //! Each checker has two halves. The first, `examine`, is a pure function of one entry: it applies
 //! the rules that need no history, and returns a small fact. The second, `Joins`, takes the facts
@@ -108,6 +108,7 @@
 #![warn(missing_docs)]
 
 pub mod cli;
+mod conformance;
 mod crypto;
 mod custody;
 mod explore;
@@ -128,17 +129,34 @@ mod trace;
 mod verdict;
 mod verify;
 
+pub use conformance::time::report_time;
+pub use conformance::{ConformanceReport, Identity, Posture, Signer};
 pub use crypto::Digest;
+pub use custody::root as archive_root;
 pub use finding::{Finding, Location};
 pub use input::{Input, InputDigest};
-pub use prove::{Proof, ProveOptions, Run, prove};
+pub use prove::{Proof, ProveOptions, Run, draw, prove};
+pub use replay::{Replay, Rerun};
+pub use report::prove::{write_list as write_models, write_list_as_json as write_models_as_json};
+pub use report::render::{Format, explain};
+pub use report::replay::replay;
+pub use report::wording::printable;
 pub use rule::{Mode, Rule};
 pub use stream::Expectations;
-pub use verdict::{Error, ProofRef, Reason, Status, Verdict};
+pub use verdict::{Error, ErrorKind, ProofRef, Reason, Status, Verdict};
 pub use verify::{Audit, ChainCoverage, Options, Start, verify};
 
 /// The release. It is written here so that bare `rustc` can build the crate.
 pub const VERSION: &str = "0.1.0";
+
+/// The RFC 8785 form of the one JSON document in a file. `-` is standard input.
+///
+/// # Errors
+///
+/// If the file cannot be read, or is not strict JSON.
+pub fn canonical(path: &std::path::Path) -> Result<String, Error> {
+    Ok(input::read_json(path)?.root().canonical())
+}
 
 #[cfg(test)]
 #[path = "../tests/support/rng.rs"]

@@ -63,8 +63,30 @@ pub struct Verdict {
 /// Why nothing can be claimed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    reason: Reason,
+    kind: ErrorKind,
+    file: Option<String>,
+    line: Option<u64>,
     message: String,
+}
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The arguments or options make no sense.
+    Usage,
+    /// An input is absent, damaged, or not what it was given as.
+    Unreadable,
+    /// An output could not be written.
+    Unwritable,
+    /// A conformance report, token, key set or file of pins is refused.
+    InvalidReport,
+    /// The pins leave open who attested a report.
+    NoPosture,
+    /// The run needs more memory or threads than it can get.
+    Exhausted,
+    /// A bug of ours.
+    Internal,
 }
 
 impl Verdict {
@@ -148,23 +170,68 @@ impl Reason {
 }
 
 impl Error {
-    pub(crate) fn usage(message: impl Into<String>) -> Self {
-        Self { reason: Reason::Usage, message: message.into() }
+    /// An error that is about no one file.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, file: None, line: None, message: message.into() }
     }
 
-    /// `place` is a file's name, with `:line` if there is one.
-    pub(crate) fn unreadable(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self { reason: Reason::Unreadable, message: format!("{place}: {cause}") }
+    /// An error of the kind [`ErrorKind::Usage`].
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Usage, message)
+    }
+
+    /// An error about `file` as a whole.
+    pub(crate) fn unreadable(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        let error = Self::new(ErrorKind::Unreadable, format!("{file}: {cause}"));
+        Self { file: Some(file.to_string()), ..error }
+    }
+
+    /// An error at a line of `file`, and perhaps at a column. Both count from 1.
+    pub(crate) fn unreadable_at(
+        file: impl fmt::Display,
+        line: u64,
+        column: Option<u64>,
+        cause: impl fmt::Display,
+    ) -> Self {
+        let column = column.map_or(String::new(), |column| format!(":{column}"));
+        let message = format!("{file}:{line}{column}: {cause}");
+        Self {
+            kind: ErrorKind::Unreadable,
+            file: Some(file.to_string()),
+            line: Some(line),
+            message,
+        }
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     /// The same error, with one more thing that the user must know.
-    pub(crate) fn and(self, note: impl fmt::Display) -> Self {
+    #[must_use]
+    pub fn and(self, note: impl fmt::Display) -> Self {
         Self { message: format!("{}; {note}", self.message), ..self }
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The name of the input that is at fault, as it was given.
+    pub fn file(&self) -> Option<&str> {
+        self.file.as_deref()
+    }
+
+    /// The line of [`Self::file`], from 1, unless the whole file is meant.
+    pub fn line(&self) -> Option<u64> {
+        self.line
     }
 
     /// Always [`Status::Blocked`].
     pub fn verdict(&self) -> Verdict {
-        Verdict::new(self.reason, &Json::Null)
+        let reason = if self.kind == ErrorKind::Usage { Reason::Usage } else { Reason::Unreadable };
+        Verdict::new(reason, &Json::Null)
     }
 }
 

@@ -1,9 +1,13 @@
 //! `verify --format html` and `oscal`, and that text from a log stays text in every format.
 
+#[path = "support/desk.rs"]
+mod desk;
+
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Output;
+
+use desk::Desk;
 
 const FORMATS: [&str; 4] = ["text", "json", "html", "oscal"];
 const CLEAN: &str = include_str!("../fixtures/trace/conformant.jsonl");
@@ -12,20 +16,9 @@ const STREAM: &str = include_str!("../fixtures/stream/conformant.jsonl");
 /// HTML, Markdown, terminal escapes and a change of direction, as they are spelt in JSON.
 const MARKUP: &str = r#"EVIL<script>'\"&x;[a](b)**c**`{{d}}\u001b[2J\u009b\u202e\r\n# e"#;
 
-/// A scratch folder.
-struct Desk(PathBuf);
-
 impl Desk {
-    fn new(name: &str) -> Self {
-        let desk = Self(Path::new(env!("CARGO_TARGET_TMPDIR")).join("formats").join(name));
-        _ = fs::remove_dir_all(&desk.0);
-        fs::create_dir_all(&desk.0).unwrap();
-        desk
-    }
-
-    fn run(&self, time: &str, args: &[&str]) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sealcheck"));
-        command.args(args).env("SOURCE_DATE_EPOCH", time).current_dir(&self.0).output().unwrap()
+    fn run_at(&self, time: &str, args: &[&str]) -> Output {
+        self.command("").args(args).env("SOURCE_DATE_EPOCH", time).output().unwrap()
     }
 
     /// What `verify` prints for `log`, which must be readable.
@@ -33,7 +26,7 @@ impl Desk {
     fn view(&self, format: &str, log: &str, flags: &[&str]) -> String {
         fs::write(self.0.join("log"), log).unwrap();
         let args = [&["verify", "--format", format], flags, &["log"]].concat();
-        let output = self.run("1800000000", &args);
+        let output = self.run_at("1800000000", &args);
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");
         String::from_utf8(output.stdout).unwrap()
     }
@@ -57,7 +50,7 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
 
 #[test]
 fn what_the_user_reads() {
-    let desk = Desk::new("snapshots");
+    let desk = Desk::empty("snapshots");
     let replayed: String = FAILING.split_inclusive('\n').take(3).collect();
     let page = desk.view("html", &replayed, &[]);
     insta::assert_snapshot!("page", page.replace(between(&page, "<style>", "</style>"), ""));
@@ -66,7 +59,7 @@ fn what_the_user_reads() {
 
 #[test]
 fn oscal_satisfies_only_what_the_run_vouches_for() {
-    let desk = Desk::new("satisfied");
+    let desk = Desk::empty("satisfied");
     let reasons = |log: &str, flags: &[&str]| {
         let oscal = desk.view("oscal", log, flags);
         let (states, reasons) = (values(&oscal, "state"), values(&oscal, "reason"));
@@ -86,7 +79,7 @@ fn oscal_satisfies_only_what_the_run_vouches_for() {
 
 #[test]
 fn oscal_identifiers_follow_the_evidence_alone() {
-    let desk = Desk::new("identifiers");
+    let desk = Desk::empty("identifiers");
     let uuids = |log: &str, most| {
         let oscal = desk.view("oscal", log, &["--max-findings", most]);
         let all = values(&oscal, "uuid");
@@ -101,20 +94,20 @@ fn oscal_identifiers_follow_the_evidence_alone() {
 
 #[test]
 fn oscal_takes_its_time_from_the_environment() {
-    let desk = Desk::new("time");
+    let desk = Desk::empty("time");
     let oscal = desk.view("oscal", FAILING, &[]);
     for name in ["last-modified", "start", "end", "collected"] {
         assert_eq!(values(&oscal, name)[0], "2027-01-15T08:00:00+00:00");
     }
     for (time, code) in [("32503679999", 1), ("32503680000", 2), ("soon", 2)] {
-        let output = desk.run(time, &["verify", "log", "--format", "oscal"]);
+        let output = desk.run_at(time, &["verify", "log", "--format", "oscal"]);
         assert_eq!((output.status.code(), output.stdout.is_empty()), (Some(code), code == 2));
     }
 }
 
 #[test]
 fn a_part_never_reads_as_the_whole_history() {
-    let desk = Desk::new("part");
+    let desk = Desk::empty("part");
     let is_warned = |log: &str, flags: &[&str]| {
         let page = desk.view("html", log, flags);
         between(&page, "<header>", "</header>").contains("not the whole history")
@@ -129,7 +122,7 @@ fn a_part_never_reads_as_the_whole_history() {
 
 #[test]
 fn the_page_accuses_no_honest_log() {
-    let desk = Desk::new("honest");
+    let desk = Desk::empty("honest");
     let undecided = desk.view("html", &slice(), &[]);
     assert!(undecided.contains("<h1>UNDECIDED"));
     assert_eq!(undecided.matches("<b>Undecided:</b>").count(), 2);
@@ -143,7 +136,7 @@ fn the_page_accuses_no_honest_log() {
 
 #[test]
 fn the_page_does_not_grow_with_the_log() {
-    let desk = Desk::new("size");
+    let desk = Desk::empty("size");
     let long = "x".repeat(300);
     let page = |copies: usize, most| {
         let copy = |n| FAILING.replace("\"opa\", \"FAIL\"", &format!("\"{n}{long}\", \"FAIL\""));
@@ -204,7 +197,7 @@ fn with_markup(log: &str) -> Vec<String> {
 #[test]
 fn markup_in_any_string_of_a_log_stays_text() {
     for (mode, log) in [("--trace", FAILING), ("--stream", STREAM)] {
-        let (desk, logs) = (Desk::new(mode), with_markup(log));
+        let (desk, logs) = (Desk::empty(mode), with_markup(log));
         for format in FORMATS {
             let shows = |log: &&String| shows_as_text(format, &desk.view(format, log, &[mode]));
             let shown = logs.iter().filter(shows).count();
@@ -217,14 +210,14 @@ fn markup_in_any_string_of_a_log_stays_text() {
 #[cfg(unix)]
 #[test]
 fn markup_in_a_file_name_stays_text() {
-    let desk = Desk::new("name");
+    let desk = Desk::empty("name");
     let name = "EVIL<script>'\"&x;[a](b)**c**`{{d}}\u{1b}[2J\u{9b}\u{202e}\r\n# e";
     fs::write(desk.0.join(name), FAILING).unwrap();
     for format in FORMATS {
         let output = desk.view(format, "", &[name]);
         assert!(shows_as_text(format, &output));
         fs::write(desk.0.join("output"), output).unwrap();
-        let is_json = desk.run("", &["canonical", "output"]).status.success();
+        let is_json = desk.run_at("", &["canonical", "output"]).status.success();
         assert_eq!(is_json, ["json", "oscal"].contains(&format));
     }
 }

@@ -5,29 +5,22 @@
 // Only Linux enforces that cap and has `/dev/full`.
 #![cfg(target_os = "linux")]
 
+#[path = "support/desk.rs"]
+mod desk;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use desk::Desk;
 use sealcheck::{Input, Options, verify};
 
 const TRACE: &str = "fixtures/trace/conformant.jsonl";
 const STREAM: &str = "fixtures/stream/conformant.jsonl";
 const LIST_ALL: &str = "--format json --max-findings all";
 
-/// An empty scratch folder, which goes when the test ends.
-struct Desk(PathBuf);
-
 impl Desk {
-    fn new(name: &str) -> Self {
-        let desk = Self(Path::new(env!("CARGO_TARGET_TMPDIR")).join("hostile").join(name));
-        _ = fs::remove_dir_all(&desk.0);
-        fs::create_dir_all(&desk.0).unwrap();
-        desk
-    }
-
     /// Runs a shell `script`, which must print `words` and end with `code`. In it, `verify` is ours.
     #[track_caller]
     fn expect(&self, script: &str, code: i32, words: &str) {
@@ -68,12 +61,6 @@ impl Desk {
     }
 }
 
-impl Drop for Desk {
-    fn drop(&mut self) {
-        _ = fs::remove_dir_all(&self.0);
-    }
-}
-
 #[derive(Clone, Copy)]
 enum Outcome {
     Passes,
@@ -102,13 +89,13 @@ macro_rules! shapes {
 
             #[test]
             fn small() {
-                CHECK(Desk::new(concat!(stringify!($name), "-small")), $small);
+                CHECK(Desk::empty(concat!(stringify!($name), "-small")), $small);
             }
 
             #[test]
             #[ignore = "needs a release build"]
             fn full() {
-                CHECK(Desk::new(concat!(stringify!($name), "-full")), $full);
+                CHECK(Desk::empty(concat!(stringify!($name), "-full")), $full);
             }
         }
     )+};
@@ -155,7 +142,7 @@ shapes! {
 
 #[test]
 fn a_full_disk_claims_nothing_and_keeps_the_old_checkpoint() {
-    let (desk, verify) = (Desk::new("full"), "verify $fixtures/stream/conformant.jsonl");
+    let (desk, verify) = (Desk::empty("full"), "verify $fixtures/stream/conformant.jsonl");
     desk.expect(&format!("{verify} >/dev/full"), 2, "cannot write to standard output");
     desk.expect(&format!("{verify} {LIST_ALL} >/dev/full"), 2, "cannot write to standard output");
 
@@ -185,7 +172,7 @@ fn a_read_error_is_not_the_end_of_the_log() {
 #[test]
 fn a_file_that_grows_during_the_run_is_refused() {
     const LOG: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/hostile/growing/log");
-    let _desk = Desk::new("growing");
+    let _desk = Desk::empty("growing");
     // Several reads long, so that progress is reported before the last.
     fs::write(LOG, "{}\n".repeat(400_000) + &fs::read_to_string(TRACE).unwrap()).unwrap();
     let mut options = Options::default();
@@ -211,7 +198,7 @@ fn a_panic_in_a_worker_is_an_error() {
 
 #[test]
 fn odd_files_in_an_archive() {
-    let desk = Desk::new("archive");
+    let desk = Desk::empty("archive");
     let verify = "verify archive --custody-key $fixtures/archive.pem";
     desk.expect(&format!("mkdir archive; {verify} {LIST_ALL}"), 1, "evidence.empty");
     desk.expect(&format!("cp -R $fixtures/archive .; {verify}"), 0, ": CONFORMANT");
@@ -236,7 +223,7 @@ fn odd_files_in_an_archive() {
 #[test]
 #[ignore = "needs a release build"]
 fn millions_of_tiny_entries_are_never_held_at_once() {
-    let (desk, tiny) = (Desk::new("tiny"), "{}\n".repeat(5_000_000));
+    let (desk, tiny) = (Desk::empty("tiny"), "{}\n".repeat(5_000_000));
     let write = |name, parts: &[&str]| fs::write(desk.0.join(name), parts.concat()).unwrap();
     write("log", &["{\"a\":\"", &"x".repeat(8_400_000), "\"}\n", &tiny]);
     desk.expect("verify --stream log", 1, "chain_schema 5,000,001");
@@ -249,7 +236,7 @@ fn millions_of_tiny_entries_are_never_held_at_once() {
 #[test]
 #[ignore = "needs a release build"]
 fn more_findings_than_memory_can_list() {
-    let desk = Desk::new("distinct");
+    let desk = Desk::empty("distinct");
     let log = String::from_iter((0..5_000_000).map(|i| format!("{{\"chain_id\":{i}}}\n")));
     fs::write(desk.0.join("log"), log).unwrap();
     desk.expect(&format!("verify --stream log {LIST_ALL}"), 2, "lower --max-findings");
@@ -258,5 +245,5 @@ fn more_findings_than_memory_can_list() {
 #[test]
 fn an_endless_checkpoint_is_refused() {
     let script = "verify $fixtures/trace/conformant.jsonl --checkpoint /dev/zero";
-    Desk::new("endless").expect(script, 2, "not a checkpoint");
+    Desk::empty("endless").expect(script, 2, "not a checkpoint");
 }

@@ -207,6 +207,190 @@ fn a_result_brings_its_demands_but_cannot_narrow_the_check() {
 }
 
 #[test]
+fn only_the_reader_may_have_chain_records_read_as_a_trace() {
+    let desk = desk("mode");
+    // The payloads are sound, and the chain is not.
+    desk.edit(STREAM, "9b08923d-10c6", "0b08923d-10c6");
+    desk.run(&format!("verify {STREAM}"), 1);
+    desk.run(&format!("verify --trace {STREAM} --save result.json --output r.json {IDENTITY}"), 0);
+    desk.says(&format!("replay result.json {STREAM}"), 1, "give --trace if you accept that");
+    desk.says(&format!("replay r.json {STREAM}"), 1, "mode: the record has trace");
+    for record in ["result.json", "r.json"] {
+        desk.says(&format!("replay {record} --trace {STREAM}"), 0, "replay: REPRODUCED");
+    }
+}
+
+#[test]
+fn what_the_detail_of_a_report_states_is_compared_and_its_wording_is_not() {
+    let desk = desk("detail");
+    let report = desk.read("saved/1/report.json");
+    for (old, new, code, words) in [
+        ("Whether newer records exist", "If 7 records follow", 0, "replay: REPRODUCED"),
+        ("Options: {}", r#"Options: {\"require_genesis\":true}"#, 0, "replay: REPRODUCED"),
+        ("Options: {}", r#"Options: {\"expected_refusal_count\":9}"#, 1, "\"refusal_evidence\""),
+        ("Options: {}", r#"Options: {\"custody_key\":\"00\"}"#, 1, "options.custody_key"),
+        ("Options: {}.", "Options: {}. Options: {}.", 1, "stated twice"),
+        ("40 records", "4,000 records", 1, "checked: the record has 4000"),
+        ("5 executions", "1 execution", 1, "executions: the record has 1"),
+        ("DENY 1", "DENY 0", 1, "DENY: the record has 0"),
+        ("CBF_COMMIT 4", "CBF_ROLLBACK 4", 1, "CBF_ROLLBACK: the record has 4"),
+        ("0 to 39", "0 to 99", 1, "last_sequence: the record has 99"),
+        ("from genesis", "a slice", 1, "from_genesis"),
+        ("head d2", "head 00", 1, "head_hash"),
+        ("Chain: 9b", "Chain: 00", 1, "chain_id"),
+        ("CONFORMANT.", "CONFORMANT (from sequence 5).", 1, "from_sequence"),
+    ] {
+        desk.write("r.json", &report);
+        desk.edit("r.json", old, new);
+        desk.says(&format!("replay r.json {STREAM}"), code, words);
+    }
+    desk.write("many", &"5\n".repeat(60));
+    desk.run(&format!("verify many --output r.json {IDENTITY}"), 1);
+    desk.says("replay r.json many", 1, "replay: REPRODUCED");
+    desk.edit("r.json", "and 10 more", "and 1 more");
+    desk.says("replay r.json many", 1, "findings: the record has 51, the new run has 60");
+}
+
+#[test]
+fn a_report_s_input_fails_on_earlier_findings_though_the_period_has_its_own() {
+    let desk = desk("input_assertion");
+    desk.write("junk", "5\n");
+    desk.run("verify junk --checkpoint-out bad", 1);
+    for (flag, failed) in [("", 2), ("--accept-earlier-findings 1", 1)] {
+        desk.run(&format!("verify junk --checkpoint bad {flag} --output r.json {IDENTITY}"), 1);
+        assert!(desk.read("r.json").contains(&format!("\"failed_assertions\": {failed}")));
+    }
+}
+
+#[test]
+fn a_record_that_needs_a_checkpoint_says_so() {
+    let desk = desk("needs_checkpoint");
+    let resumed = format!("{TRACE} --checkpoint saved/1/trace.checkpoint");
+    desk.command(&format!("verify {resumed} --save result.json --output r.json {IDENTITY}"))
+        .output()
+        .unwrap();
+    for record in ["result.json", "r.json"] {
+        desk.says(&format!("replay {record} {TRACE}"), 2, "replay needs --checkpoint");
+    }
+}
+
+#[test]
+fn the_order_of_repeated_demands_does_not_matter() {
+    let desk = desk("order");
+    let flags = |a, b| {
+        format!(
+            "{STREAM} --expected-refusal-count 1 --expected-fence-epoch {a} --expected-fence-epoch {b}"
+        )
+    };
+    desk.run(&format!("verify {} --save result.json", flags(1, 2)), 1);
+    desk.says(&format!("replay result.json {}", flags(1, 3)), 1, "options.expected_fence_epoch");
+    let swapped = desk.run(&format!("replay result.json {}", flags(2, 1)), 1);
+    assert!(!swapped.contains("options.expected_fence_epoch"), "{swapped}");
+}
+
+#[test]
+fn a_number_that_a_result_would_round_is_refused() {
+    let desk = desk("large");
+    for flag in [
+        "expected-refusal-count",
+        "expected-fence-epoch",
+        "publish-failures",
+        "from-sequence",
+        "accept-earlier-findings",
+    ] {
+        let line = format!("verify {STREAM} --{flag} 9007199254740992");
+        desk.says(&line, 2, &format!("--{flag} takes no number above 9007199254740991"));
+    }
+    desk.run(&format!("verify {STREAM} --expected-fence-epoch 9007199254740991"), 1);
+}
+
+#[test]
+fn many_extra_members_are_counted_and_few_are_listed() {
+    let desk = desk("members");
+    desk.run(&format!("verify {TRACE} --save result.json"), 0);
+    let extra = String::from_iter((0..200_000).map(|i| format!("\"m{i}\": 0, ")));
+    desk.edit("result.json", "\"skipped\"", &(extra + "\"skipped\""));
+    let output = desk.run(&format!("replay result.json {TRACE}"), 1);
+    assert!(output.contains("differences: 200,000") && output.contains("and 199,900 more"));
+    assert!(output.lines().count() < 200);
+}
+
+#[test]
+fn a_damaged_result_is_refused_at_its_line() {
+    let desk = desk("damaged");
+    desk.run(&format!("verify {FAILING} --save sound.json"), 1);
+    let sound = desk.read("sound.json");
+    for old in ["\"line\": 4", "\"is_authoritative\""] {
+        let line = sound.lines().position(|line| line.contains(old)).unwrap() + 1;
+        desk.write("result", &sound.replacen(old, "?", 1));
+        desk.says(&format!("replay result {FAILING}"), 2, &format!("result:{line}:"));
+    }
+    desk.write(
+        "result",
+        &format!("\u{feff}{}", sound.replace('\n', "\r\n").replace("trace/", "C:\\\\logs\\\\")),
+    );
+    desk.says(&format!("replay result {FAILING}"), 1, "replay: REPRODUCED");
+}
+
+#[test]
+fn save_writes_each_format_as_it_would_be_printed() {
+    let desk = desk("save");
+    desk.write("many", &"5\n".repeat(60));
+    let files =
+        [("a.txt", "text"), ("b.JSON", "json"), ("c.oscal.json", "oscal"), ("d/e.html", "html")];
+    let saves = files.map(|(name, _)| format!("--save {name}")).join(" ");
+    let run = |line: &str| desk.run_with(&[("SOURCE_DATE_EPOCH", "86400")], line, 1);
+    assert_eq!(run(&format!("verify many {saves}")), run("verify many"));
+    for (name, format) in files {
+        assert_eq!(desk.read(name), run(&format!("verify many --format {format}")), "{name}");
+    }
+    desk.says("verify many --save result.pdf", 2, "ends in one of .txt");
+    desk.says("verify many --save a.txt --save ./a.txt", 2, "would write over");
+    desk.says("verify a.txt --save a.txt", 2, "would write over");
+}
+
+#[test]
+fn a_failed_write_says_what_became_of_each_file() {
+    let desk = desk("left");
+    desk.write("old", "");
+    let line = format!(
+        "verify {TRACE} --save a.txt --save old/b.txt --checkpoint-out saved/1/trace.checkpoint"
+    );
+    desk.says(&line, 2, "a.txt was written in full by this run; saved/1/trace.checkpoint is older");
+    #[cfg(target_os = "linux")]
+    {
+        let mut full = desk.command(&format!("verify {TRACE} --checkpoint-out new"));
+        let output = full.stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
+        assert!(String::from_utf8(output.stderr).unwrap().contains("new was written in full"));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn no_output_lands_where_the_links_of_an_archive_lead() {
+    use std::fs;
+    let desk = desk("linked");
+    let chain = "80e6b5d0-a9d9-4650-8c6b-df0d7796668d";
+    let in_root = |name: &str| desk.0.join("archive/evidence-stream/2026").join(name);
+    let batch = |stem: &str| format!("10/31/{chain}/{stem}.ndjson");
+    for (name, elsewhere) in [("11", "november"), (&batch("000000000000-000000000002"), "first")] {
+        fs::rename(in_root(name), desk.0.join(elsewhere)).unwrap();
+        std::os::unix::fs::symlink(desk.0.join(elsewhere), in_root(name)).unwrap();
+    }
+    fs::hard_link(in_root(&batch("000000000003-000000000004")), desk.0.join("hard")).unwrap();
+    let signed = format!("01/{chain}/000000000005-000000000007.attestation.json");
+    let (direct, linked) =
+        (format!("november/{signed}"), format!("archive/evidence-stream/2026/11/{signed}"));
+    for path in ["first", "hard", "november/new", &direct, &linked, "archive/copy/1-2.ndjson"] {
+        desk.says(&format!("verify {ARCHIVE} --checkpoint-out {path}"), 2, "would write over");
+    }
+    let appending = fs::File::options().append(true).open(desk.0.join("first")).unwrap();
+    let output = desk.command(&format!("verify {ARCHIVE}")).stdout(appending).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    desk.run(&format!("verify {ARCHIVE} --checkpoint-out november.checkpoint"), 0);
+}
+
+#[test]
 #[cfg(unix)]
 fn no_output_is_written_over_an_input() {
     let desk = desk("overwrite");

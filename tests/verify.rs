@@ -171,3 +171,17 @@ fn a_closed_pipe_ends_quietly_with_the_verdict() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(1), vec![]));
 }
+
+#[test]
+fn a_mode_with_no_file_reads_standard_input() {
+    let desk = desk("bare");
+    for (flags, log) in
+        [("--stream", STREAM), ("--stream --require-genesis", STREAM), ("--trace", TRACE)]
+    {
+        let mut command = desk.command(&format!("verify {flags}"));
+        let output = command.stdin(File::open(desk.0.join(log)).unwrap()).output().unwrap();
+        assert!(
+            output.status.success() && String::from_utf8_lossy(&output.stdout).contains("<stdin>")
+        );
+    }
+}

@@ -4,9 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::json::quoted;
-use crate::terms::decimal;
-use crate::verdict::Error;
+use crate::Error;
 
 /// The flags that take no value.
 const SWITCHES: [&str; 6] = [
@@ -98,6 +96,10 @@ impl Args {
         Ok(at_most_one(flag, self.values(flag)?)?.map(PathBuf::from))
     }
 
+    pub fn paths(&mut self, flag: &str) -> Result<Vec<PathBuf>, Error> {
+        Ok(self.values(flag)?.into_iter().map(PathBuf::from).collect())
+    }
+
     /// `--threads`, where 0 stands for its absence: one thread a core.
     pub fn threads(&mut self) -> Result<usize, Error> {
         let positive = |text: &str| decimal(text).filter(|&threads: &usize| threads > 0);
@@ -105,20 +107,24 @@ impl Args {
     }
 
     /// `--format`, which is the first of `formats` unless it is given.
-    pub fn format(&mut self, formats: &[&'static str]) -> Result<&'static str, Error> {
-        let known = |text: &str| formats.iter().copied().find(|&format| format == text);
-        let wanted = format!("one of {}", formats.join(", "));
-        Ok(self.one("--format", &wanted, known)?.unwrap_or(formats[0]))
+    pub fn format<T: Copy>(
+        &mut self,
+        formats: &[T],
+        name: fn(T) -> &'static str,
+    ) -> Result<T, Error> {
+        let known = |text: &str| formats.iter().copied().find(|&format| name(format) == text);
+        let names = Vec::from_iter(formats.iter().copied().map(name)).join(", ");
+        Ok(self.one("--format", &format!("one of {names}"), known)?.unwrap_or(formats[0]))
     }
 
-    /// Makes operands of the values of `flag`, in their places, and says whether there were any.
-    pub fn files_of(&mut self, flag: &str) -> Result<bool, Error> {
+    /// Makes operands of any values of `flag`, in their places, and says whether it was given.
+    pub fn files_of(&mut self, flag: &str) -> bool {
         let places: Vec<_> = (0..self.flags.len()).filter(|&i| self.flags[i].0 == flag).collect();
-        for (place, file) in places.iter().zip(self.values(flag)?) {
+        for (place, file) in places.iter().zip(self.take(flag)) {
             let after = self.operands.partition_point(|(before, _)| before <= place);
-            self.operands.insert(after, (place + 1, file));
+            self.operands.splice(after..after, file.map(|file| (place + 1, file)));
         }
-        Ok(!places.is_empty())
+        !places.is_empty()
     }
 
     pub fn operand(&mut self) -> Option<OsString> {
@@ -159,4 +165,13 @@ fn at_most_one<T>(flag: &str, mut values: Vec<T>) -> Result<Option<T>, Error> {
         return Err(Error::usage(format!("{flag} may be given only once")));
     }
     Ok(values.pop())
+}
+
+/// A number with no sign.
+pub fn decimal<T: FromStr>(word: &str) -> Option<T> {
+    word.parse().ok().filter(|_| !word.starts_with(['+', '-']))
+}
+
+pub fn quoted(word: &str) -> String {
+    format!("\"{word}\"")
 }

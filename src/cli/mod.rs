@@ -1,25 +1,23 @@
-//! Arguments, the terminal and exit codes.
+//! Arguments, the terminal and exit codes. All else is done through the public API.
 
 mod args;
+mod guard;
 mod output;
 mod progress;
 mod prove;
 mod replay;
 mod reports;
+mod request;
 mod verify;
+mod wildcard;
 
 use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::input::read_json;
-use crate::json::quoted;
-use crate::report::explain;
-use crate::report::json::write_blocked;
-use crate::rule::Rule;
-use crate::verdict::Error;
-use args::Args;
+use crate::{Error, ErrorKind};
+use args::{Args, quoted};
 use output::{complain, print};
 
 /// A command's name, its help, and the function that runs it and gives its exit code.
@@ -85,11 +83,18 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let wants_json = args.peek("--format").is_some_and(|format| format == "json");
     // A bug of ours must end as "nothing is claimed", not as a code that a script may misread.
     let outcome = catch_unwind(AssertUnwindSafe(|| dispatch(&mut args)));
-    let outcome = outcome.unwrap_or_else(|_| Err(Error::unreadable("internal error", "a panic")));
+    let outcome =
+        outcome.unwrap_or_else(|_| Err(Error::new(ErrorKind::Internal, "internal error: a panic")));
     ExitCode::from(outcome.unwrap_or_else(|error| {
-        complain("error", &error);
+        // Scripts for the reference verifier match these words.
+        let prefix = match error.kind() {
+            ErrorKind::InvalidReport => "invalid report",
+            ErrorKind::NoPosture => "no verified posture",
+            _ => "error",
+        };
+        complain(prefix, &error);
         if wants_json {
-            _ = print(|out| write_blocked(out, &error));
+            _ = print(|out| error.write_json(out));
         }
         error.verdict().exit_code()
     }))
@@ -118,22 +123,13 @@ fn dispatch(args: &mut Args) -> Result<u8, Error> {
 fn canonical(args: &mut Args) -> Result<u8, Error> {
     let file = args.operand().ok_or_else(|| Error::usage("canonical needs a file"))?;
     args.finish("canonical")?;
-    let document = read_json(Path::new(&file))?;
-    show(&document.root().canonical())
+    show(&crate::canonical(Path::new(&file))?)
 }
 
 fn explain(args: &mut Args) -> Result<u8, Error> {
     let name = args.operand();
     args.finish("explain")?;
-    let Some(name) = name else { return show(&explain::index()) };
-    let name = name.to_string_lossy().to_lowercase().replace('-', "_");
-    match Rule::ALL.iter().find(|rule| rule.name() == name) {
-        Some(&rule) => show(&explain::page(rule)),
-        None => Err(Error::usage(format!(
-            "there is no rule {}; sealcheck explain lists them",
-            quoted(&name)
-        ))),
-    }
+    show(&crate::explain(name.as_ref().map(|name| name.to_string_lossy()).as_deref())?)
 }
 
 fn show(text: &str) -> Result<u8, Error> {

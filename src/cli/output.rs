@@ -4,16 +4,17 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::report::wording::printable;
-use crate::verdict::Error;
+use super::guard::resolve;
+use crate::{Error, ErrorKind, printable};
 
 /// Writes to standard output. A reader that has closed the pipe has seen all that it wants.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::unreadable("cannot write to standard output", error))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
+            ErrorKind::Unwritable,
+            format!("cannot write to standard output: {error}"),
+        )),
         _ => Ok(()),
     }
 }
@@ -23,55 +24,49 @@ pub fn complain(prefix: &str, message: impl ToString) {
     _ = writeln!(io::stderr(), "{prefix}: {}", printable(&message.to_string()));
 }
 
-/// Refuses an `output` that is one of `inputs`, by any path or link, or lies in one that is a
-/// folder. The input `-` is standard input.
-pub fn refuse_overwrite(flag: &str, output: &Path, inputs: &[&Path]) -> Result<(), Error> {
-    let resolved = resolve(output);
-    let clashes = |input: &&&Path| {
-        let input = if **input == Path::new("-") { Path::new("/dev/stdin") } else { input };
-        resolved.starts_with(resolve(input)) || is_same_file(&resolved, input)
-    };
-    match inputs.iter().find(clashes) {
-        None => Ok(()),
-        Some(input) => Err(Error::usage(format!(
-            "{flag} {} would write over or into {}; name another file",
-            output.display(),
-            input.display()
-        ))),
+/// The files of one command, so that an error can say what has become of each.
+pub struct Outputs {
+    /// What was there before and is not yet replaced. It could be taken for this run's.
+    older: Vec<PathBuf>,
+    written: Vec<PathBuf>,
+}
+
+impl Outputs {
+    pub fn new<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Self {
+        let older = paths.into_iter().filter(|path| path.is_file()).map(PathBuf::from).collect();
+        Self { older, written: Vec::new() }
+    }
+
+    pub fn write(
+        &mut self,
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        write_file(path, write)?;
+        self.older.retain(|older| older != path);
+        self.written.push(path.into());
+        Ok(())
+    }
+
+    /// `error`, with the files that the failed run leaves behind.
+    pub fn account(&self, error: Error) -> Error {
+        let written = self.written.iter().map(|path| (path, "was written in full by this run"));
+        let older =
+            self.older.iter().map(|path| (path, "is older than this run, and was left as it is"));
+        written
+            .chain(older)
+            .fold(error, |error, (path, fate)| error.and(format!("{} {fate}", path.display())))
     }
 }
 
-/// The path with no links in it, as it will be once its missing folders are made.
-fn resolve(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    absolute.components().fold(PathBuf::new(), |mut resolved, component| {
-        match component {
-            std::path::Component::ParentDir => _ = resolved.pop(),
-            _ => resolved.push(component),
-        }
-        resolved.canonicalize().unwrap_or(resolved)
-    })
-}
-
-#[cfg(unix)]
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let identity = |path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    identity(a).is_some_and(|a| Some(a) == identity(b))
-}
-
-/// Elsewhere a hard link cannot be told; a rename onto one leaves the input intact.
-#[cfg(not(unix))]
-fn is_same_file(_: &Path, _: &Path) -> bool {
-    false
-}
-
 /// Writes a whole new file and renames it to `path`, so that a failure leaves the old one.
-pub fn write_file(
+fn write_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let failed = |error| Error::unreadable(format!("cannot write {}", path.display()), error);
+    let failed = |error| {
+        Error::new(ErrorKind::Unwritable, format!("cannot write {}: {error}", path.display()))
+    };
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return Err(failed(io::Error::other("it is not a regular file")));
     }

@@ -1,37 +1,40 @@
 //! A line on standard error that says how far a long run has come.
 
-use std::io::{self, Write};
-use std::sync::Mutex;
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::report::wording::grouped;
+use crate::Options;
 
 const WIDTH: usize = 40;
 
-/// When the line is next due, and whether it is on the screen.
-static LINE: Mutex<Option<(Instant, bool)>> = Mutex::new(None);
+struct ProgressLine {
+    due: Instant,
+    is_on_screen: bool,
+}
 
-/// Lets [`show`] write once `run` has taken a second, and wipes its line afterwards.
-pub fn showing<T>(run: impl FnOnce() -> T) -> T {
-    let set = |state| LINE.lock().ok().and_then(|mut line| std::mem::replace(&mut *line, state));
-    set(Some((Instant::now() + Duration::from_secs(1), false)));
-    let outcome = run();
-    if let Some((_, true)) = set(None) {
+/// Calls `run` with options that show progress on a terminal, once it has taken a second.
+pub fn showing<T>(mut options: Options, run: impl FnOnce(&Options) -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return run(&options);
+    }
+    let due = Instant::now() + Duration::from_secs(1);
+    let line = Arc::new(Mutex::new(ProgressLine { due, is_on_screen: false }));
+    let shared = Arc::clone(&line);
+    options.on_progress(move |bytes| _ = shared.lock().map(|mut line| line.show(bytes)));
+    let outcome = run(&options);
+    if line.lock().is_ok_and(|line| line.is_on_screen) {
         _ = write!(io::stderr(), "\r{:WIDTH$}\r", "");
     }
     outcome
 }
 
-pub fn show(bytes: u64) {
-    let now = Instant::now();
-    if let Ok(mut line) = LINE.lock()
-        && line.is_some_and(|(due, _)| due <= now)
-    {
-        *line = Some((now + Duration::from_millis(200), true));
-        _ = write!(
-            io::stderr(),
-            "\r{:WIDTH$}",
-            format!("checked {} MB", grouped(bytes / 1_000_000))
-        );
+impl ProgressLine {
+    fn show(&mut self, bytes: u64) {
+        let now = Instant::now();
+        if self.due <= now {
+            *self = Self { due: now + Duration::from_millis(200), is_on_screen: true };
+            _ = write!(io::stderr(), "\r{:WIDTH$}", format!("checked {} MB", bytes / 1_000_000));
+        }
     }
 }

@@ -2,10 +2,7 @@
 
 use super::args::Args;
 use super::output::print;
-use crate::prove::{ProveOptions, draw, prove};
-use crate::report::json::write_result;
-use crate::report::prove::{fields, write_dot, write_list, write_list_as_json, write_text};
-use crate::verdict::Error;
+use crate::{Error, ProveOptions, draw, prove, write_models, write_models_as_json};
 
 pub const HELP: &str = "\
 Usage: sealcheck prove [MODEL [--config NAME] [--set NAME=VALUE]...] [OPTIONS]
@@ -36,26 +33,25 @@ Exit codes: 0 all holds; 1 a violation, a pin that differs, or a search cut shor
 
 pub fn run(args: &mut Args) -> Result<u8, Error> {
     if args.switch("--list")? {
-        let is_json = args.format(&["text", "json"])? == "json";
+        let is_json = args.format(&["text", "json"], |name| name)? == "json";
         args.finish("prove --list")?;
-        return print(if is_json { write_list_as_json } else { write_list }).map(|()| 0);
+        return print(if is_json { write_models_as_json } else { write_models }).map(|()| 0);
     }
     let assignment = |text: &str| text.split_once('=').map(|(name, it)| (name.into(), it.into()));
-    let options = ProveOptions {
-        model: args.operand().map(|name| name.to_string_lossy().into()),
-        config: args.text("--config")?,
-        set: args.each("--set", "NAME=VALUE", assignment)?,
-        max_states: args.number("--max-states")?,
-        threads: args.threads()?,
-    };
-    let format = args.format(&["text", "json", "dot"])?;
+    let mut options = ProveOptions::default();
+    options.model = args.operand().map(|name| name.to_string_lossy().into());
+    options.config = args.text("--config")?;
+    options.set = args.each("--set", "NAME=VALUE", assignment)?;
+    options.max_states = args.number("--max-states")?;
+    options.threads = args.threads()?;
+    let format = args.format(&["text", "json", "dot"], |name| name)?;
     args.finish("prove")?;
 
     let proof = if format == "dot" { draw(&options) } else { prove(&options) }?;
     print(|out| match format {
-        "dot" => write_dot(out, &proof),
-        "json" => write_result(out, proof.verdict(), &fields(&proof)),
-        _ => write_text(out, &proof),
+        "dot" => proof.write_dot(out),
+        "json" => proof.write_json(out),
+        _ => proof.write_text(out),
     })?;
     Ok(proof.verdict().exit_code())
 }

@@ -3,16 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::args::Args;
-use super::output::{complain, print, refuse_overwrite, write_file};
-use crate::crypto::{Digest, sha256};
-use crate::input::{MAX_ENTRY, parse_file, read_file};
-use crate::json::Value;
-use crate::report::conformance::{
-    KeySet, MAX_KEY_SET, NOTICE, Occasion, Pins, Report, Saved, Signer, check_token, time,
-};
-use crate::report::wording::printable;
-use crate::terms::is_space;
-use crate::verdict::Error;
+use super::guard::refuse_overwrite;
+use super::output::{Outputs, complain, print};
+use crate::{ConformanceReport, Error, Signer, printable};
 
 pub const VERIFY_REPORT_HELP: &str = "\
 Usage: sealcheck verify-report FILE [--jwks FILE] [--parties FILE]
@@ -47,7 +40,8 @@ Checks an ID token that was issued for a report's audience, and writes the two a
 Options:
   --jwks FILE        The key set of the token's issuer, as you downloaded it
   --output FILE      Where to write the attested report
-  --token-file FILE  The token; without it, the variable CAGE_CONFORMANCE_OIDC_TOKEN
+  --token-file FILE  The token, or GitHub's whole reply; without it, the variable
+                     CAGE_CONFORMANCE_OIDC_TOKEN
 
 Example:
   sealcheck attest report.json --token-file token.jwt --jwks github-jwks.json --output attested.json
@@ -55,43 +49,71 @@ Example:
 
 const TOKEN_VARIABLE: &str = "CAGE_CONFORMANCE_OIDC_TOKEN";
 
-/// An error, and the words that start its line. Scripts for the reference verifier match them.
-struct Refusal(&'static str, Error);
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        Self("error", error)
-    }
-}
-
-fn invalid(error: Error) -> Refusal {
-    Refusal("invalid report", error)
-}
-
 pub fn verify_report(args: &mut Args) -> Result<u8, Error> {
     let (jwks, parties) = (args.path("--jwks")?, args.path("--parties")?);
-    let file = report_file(args, "verify-report")?;
-    conclude(verdict_line(&file, jwks.as_deref(), parties.as_deref()))
+    let report = ConformanceReport::open(&report_file(args, "verify-report")?)?;
+    let (mode, digest) = (report.mode(), report.digest());
+    let conformant = if report.is_conformant() { "True" } else { "False" };
+    let line = |posture| {
+        format!(
+            "well formed: mode={mode} conformant={conformant} posture={posture} digest={digest}"
+        )
+    };
+    if !report.is_attested() {
+        if jwks.or(parties).is_some() {
+            complain("note", "the report is not attested, so no keys or pins were used");
+        }
+        return say(&line(report.declared_posture().name()));
+    }
+    let signer = report.signer(key_set(jwks.as_deref())?)?;
+    let posture = report.attested_posture(&signer, parties.as_deref())?;
+    let pins = parties.as_deref().and_then(Path::file_name);
+    let pins = word(&pins.map_or("package-defaults".into(), |name| name.to_string_lossy()));
+    let (principal, trust) = (word(&signer.principal), trust(&signer));
+    say(&format!("{} attested_by={principal} pins={pins} {trust}", line(posture.name())))
 }
 
 pub fn audience(args: &mut Args) -> Result<u8, Error> {
-    let file = report_file(args, "audience")?;
-    conclude(unattested(&file).map(|report| report.audience()))
+    say(&ConformanceReport::open(&report_file(args, "audience")?)?.audience()?)
 }
 
 pub fn attest(args: &mut Args) -> Result<u8, Error> {
     let (jwks, token_file) = (args.path("--jwks")?, args.path("--token-file")?);
     let output =
         args.path("--output")?.ok_or_else(|| Error::usage("attest needs --output FILE"))?;
-    let (file, jwks, token_file) =
-        (report_file(args, "attest")?, jwks.as_deref(), token_file.as_deref());
+    let file = report_file(args, "attest")?;
+    let (jwks, token_file) = (jwks.as_deref(), token_file.as_deref());
     let inputs = Vec::from_iter([Some(&*file), jwks, token_file].into_iter().flatten());
-    refuse_overwrite("--output", &output, &inputs)?;
+    refuse_overwrite(&[("--output", &output)], &inputs)?;
 
-    conclude(attach(&file, token_file, jwks, &output).map_err(|Refusal(prefix, error)| {
-        let stale = format!("{} is left from an earlier run", output.display());
-        Refusal(prefix, if output.is_file() { error.and(stale) } else { error })
-    }))
+    let mut outputs = Outputs::new([&*output]);
+    let outcome = attach(&file, token_file, jwks).and_then(|(report, signer)| {
+        outputs.write(&output, |out| report.write(out))?;
+        let (principal, digest, trust) = (word(&signer.principal), report.digest(), trust(&signer));
+        say(&format!(
+            "attested_by={principal} digest={digest} {trust}\n{}",
+            ConformanceReport::NOTICE
+        ))
+    });
+    outcome.map_err(|error| outputs.account(error))
+}
+
+fn attach(
+    file: &Path,
+    token_file: Option<&Path>,
+    jwks: Option<&Path>,
+) -> Result<(ConformanceReport, Signer), Error> {
+    let mut report = ConformanceReport::open(file)?;
+    let signer = match (token_file, std::env::var_os(TOKEN_VARIABLE)) {
+        (Some(path), _) => report.attest_from(path, key_set(jwks)?)?,
+        (None, Some(token)) => {
+            report.attest(TOKEN_VARIABLE, token.as_encoded_bytes(), key_set(jwks)?)?
+        }
+        (None, None) => {
+            return Err(Error::usage(format!("attest needs --token-file or {TOKEN_VARIABLE}")));
+        }
+    };
+    Ok((report, signer))
 }
 
 /// The one operand, once the command has taken its flags.
@@ -101,123 +123,20 @@ fn report_file(args: &mut Args, command: &str) -> Result<PathBuf, Error> {
     file.map(PathBuf::from).ok_or_else(|| Error::usage(format!("{command} needs a report file")))
 }
 
-fn conclude(outcome: Result<String, Refusal>) -> Result<u8, Error> {
-    match outcome {
-        Ok(text) => print(|out| writeln!(out, "{text}")).map(|()| 0),
-        Err(Refusal(prefix, error)) => {
-            complain(prefix, &error);
-            Ok(error.verdict().exit_code())
-        }
-    }
-}
-
-fn verdict_line(
-    file: &Path,
-    jwks: Option<&Path>,
-    parties: Option<&Path>,
-) -> Result<String, Refusal> {
-    let (Saved { report, token }, _) = load(file, MAX_ENTRY, Saved::read)?;
-    let (mode, digest) = (report.mode.name(), report.digest());
-    let conformant = if report.is_conformant() { "True" } else { "False" };
-    let line = |posture| {
-        format!(
-            "well formed: mode={mode} conformant={conformant} posture={posture} digest={digest}"
-        )
-    };
-    let Some(token) = token else {
-        if jwks.or(parties).is_some() {
-            complain("note", "the report is not attested, so no keys or pins were used");
-        }
-        return Ok(line(report.posture().name()));
-    };
-
-    let (signer, keys_digest) = signer(&token, file, &report, jwks, Occasion::Verifying)?;
-    let (pins, pins_name) = match parties {
-        Some(path) => (load(path, MAX_ENTRY, Pins::read)?.0, path.file_name().unwrap_or_default()),
-        None => (Pins::default(), "package-defaults".as_ref()),
-    };
-    let pins_name = pins_name.to_string_lossy();
-    let posture = pins.posture(report.contract_profile, &signer.principal).map_err(|cause| {
-        let error = Error::unreadable(&pins_name, cause).and("pin the parties with --parties FILE");
-        Refusal("no verified posture", error)
-    })?;
-    let (principal, trust) = (word(&signer.principal), trust(&signer, keys_digest));
-    Ok(format!(
-        "{} attested_by={principal} pins={} {trust}",
-        line(posture.name()),
-        word(&pins_name)
-    ))
-}
-
-fn attach(
-    file: &Path,
-    token_file: Option<&Path>,
-    jwks: Option<&Path>,
-    output: &Path,
-) -> Result<String, Refusal> {
-    let report = unattested(file)?;
-    let bytes = match token_file {
-        Some(path) => read_file(path, MAX_ENTRY)?,
-        None => std::env::var_os(TOKEN_VARIABLE)
-            .ok_or_else(|| Error::usage(format!("attest needs --token-file or {TOKEN_VARIABLE}")))?
-            .into_encoded_bytes(),
-    };
-    let source = token_file.unwrap_or(Path::new(TOKEN_VARIABLE));
-    let refuse = |cause| invalid(Error::unreadable(source.display(), cause));
-    let text = str::from_utf8(&bytes).map_err(|_| refuse("the token is not UTF-8"))?;
-    let token = text.strip_prefix('\u{feff}').unwrap_or(text).trim_matches(is_space);
-    if token.is_empty() {
-        return Err(refuse("the token is blank"));
-    }
-
-    let (signer, keys_digest) = signer(token, source, &report, jwks, Occasion::Attesting)?;
-    let (principal, trust) = (word(&signer.principal), trust(&signer, keys_digest));
-    let summary = format!("attested_by={principal} digest={} {trust}\n{NOTICE}", report.digest());
-    let attested = Saved { report, token: Some(token.into()) }.to_json().pretty();
-    write_file(output, |out| out.write_all(attested.as_bytes()))?;
-    Ok(summary)
-}
-
-fn unattested(file: &Path) -> Result<Report, Refusal> {
-    match load(file, MAX_ENTRY, Saved::read)?.0 {
-        Saved { report, token: None } => Ok(report),
-        _ => Err(invalid(Error::unreadable(file.display(), "the report is already attested"))),
-    }
-}
-
-/// Who signed the token that came from `source`, and the digest of the key set that says so.
-fn signer(
-    token: &str,
-    source: &Path,
-    report: &Report,
-    jwks: Option<&Path>,
-    occasion: Occasion,
-) -> Result<(Signer, Digest), Refusal> {
-    let jwks = jwks.ok_or_else(|| {
+fn key_set(jwks: Option<&Path>) -> Result<&Path, Error> {
+    jwks.ok_or_else(|| {
         Error::usage("a token needs --jwks FILE: its issuer's key set, which you download yourself")
-    })?;
-    let (keys, keys_digest) = load(jwks, MAX_KEY_SET, KeySet::read)?;
-    let signer = check_token(token, report, &keys, occasion, time::now())
-        .map_err(|cause| invalid(Error::unreadable(source.display(), format!("token: {cause}"))))?;
-    Ok((signer, keys_digest))
+    })
 }
 
-/// What `read` makes of a JSON file, and the digest of the bytes that it was made from.
-fn load<T>(
-    path: &Path,
-    limit: usize,
-    read: fn(Value) -> Result<T, String>,
-) -> Result<(T, Digest), Refusal> {
-    let bytes = read_file(path, limit)?;
-    let document = parse_file(path, &bytes).map_err(invalid)?;
-    let refuse = |cause| invalid(Error::unreadable(path.display(), cause));
-    Ok((read(document.root()).map_err(refuse)?, sha256(&bytes)))
+fn say(text: &str) -> Result<u8, Error> {
+    print(|out| writeln!(out, "{text}")).map(|()| 0)
 }
 
 /// A key set does not say whose it is, so the reader gets what they need to confirm it.
-fn trust(signer: &Signer, keys_digest: Digest) -> String {
+fn trust(signer: &Signer) -> String {
     let (issuer, address, kid) = (signer.issuer, signer.keys_address, word(&signer.kid));
-    format!("issuer={issuer} issuer_keys={address} kid={kid} jwks_sha256={keys_digest}")
+    format!("issuer={issuer} issuer_keys={address} kid={kid} jwks_sha256={}", signer.keys_digest)
 }
 
 /// Text from outside, in a form that a script cannot take for another `name=value`.

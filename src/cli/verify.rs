@@ -1,22 +1,13 @@
-//! The `verify` command, and the flags that `replay` shares with it.
+//! The `verify` command.
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::args::Args;
-use super::output::{print, refuse_overwrite, write_file};
+use super::guard::refuse_overwrite;
+use super::output::{Outputs, print};
 use super::progress;
-use crate::crypto::Digest;
-use crate::custody;
-use crate::input::Input;
-use crate::report::conformance::time::report_time;
-use crate::report::conformance::{Identity, Report};
-use crate::report::{html, json, oscal, text};
-use crate::rule::Mode;
-use crate::stream::Expectations;
-use crate::terms::decimal;
-use crate::verdict::Error;
-use crate::verify::{Options, Start, verify};
+use super::request::{AuditRequest, identity};
+use crate::{Error, Format, report_time, verify};
 
 pub const HELP: &str = "\
 Usage: sealcheck verify [OPTIONS] FILE...
@@ -33,11 +24,13 @@ Examples:
 
 Input:
   --trace FILE...                  Read the files as a trace
-  --stream FILE...                 Read the files as a stream
+  --stream FILE...                 Read the files as a stream; with none, standard input
   --custody-key FILE               An archive's public keys: PEM, or JSON from key id to PEM
 
 Output:
   --format text|json|html|oscal    To standard output; text by default
+  --save FILE                      Also write the result to FILE, in the format that its name
+                                   ends in: .txt, .json, .html or .oscal.json (repeatable)
   --max-findings N|all             How many to list: 20 in text, else 1000. All are counted
   --threads N                      One a core by default. It never changes the output
   --output FILE                    Also write a conformance report. It needs --provider-id,
@@ -64,150 +57,75 @@ What a stream or archive must also show:
 Exit codes: 0 conformant; 1 a finding, or nothing to check; 2 bad arguments or unreadable input.
 ";
 
-pub fn run(args: &mut Args) -> Result<u8, Error> {
-    let (report, checkpoint) = (args.path("--output")?, args.path("--checkpoint-out")?);
-    let outputs = [("--output", report), ("--checkpoint-out", checkpoint)];
-    // What is there now, and is not replaced, could be taken for this run's.
-    let existing =
-        outputs.iter().filter_map(|(_, path)| path.clone().filter(|path| path.is_file()));
-    let mut stale = existing.collect();
-    check(args, &outputs, &mut stale).map_err(|error| {
-        let note = |path: &PathBuf| {
-            format!("{} is older than this run, and was left as it is", path.display())
-        };
-        stale.iter().map(note).fold(error, Error::and)
-    })
+/// The files that the flags ask for.
+struct Destinations {
+    report: Option<PathBuf>,
+    saves: Vec<PathBuf>,
+    checkpoint: Option<PathBuf>,
 }
 
-fn check(
-    args: &mut Args,
-    outputs: &[(&str, Option<PathBuf>); 2],
-    stale: &mut Vec<PathBuf>,
-) -> Result<u8, Error> {
-    let [(_, report_out), (_, checkpoint_out)] = outputs;
-    let format = args.format(&["text", "json", "html", "oscal"])?;
-    let oscal_time = (format == "oscal").then(oscal::time).transpose()?;
-    let (files, options) = request(args, format)?;
+impl Destinations {
+    fn with_flags(&self) -> Vec<(&'static str, &Path)> {
+        let report = self.report.iter().map(|path| ("--output", path.as_path()));
+        let saves = self.saves.iter().map(|path| ("--save", path.as_path()));
+        let checkpoint = self.checkpoint.iter().map(|path| ("--checkpoint-out", path.as_path()));
+        report.chain(saves).chain(checkpoint).collect()
+    }
+}
+
+pub fn run(args: &mut Args) -> Result<u8, Error> {
+    let destinations = Destinations {
+        report: args.path("--output")?,
+        saves: args.paths("--save")?,
+        checkpoint: args.path("--checkpoint-out")?,
+    };
+    let mut outputs = Outputs::new(destinations.with_flags().into_iter().map(|(_, path)| path));
+    check(args, &destinations, &mut outputs).map_err(|error| outputs.account(error))
+}
+
+fn check(args: &mut Args, destinations: &Destinations, outputs: &mut Outputs) -> Result<u8, Error> {
+    let format = args.format(Format::ALL, Format::name)?;
+    let saved_formats = destinations.saves.iter().map(|path| format_of(path));
+    let saved_formats = saved_formats.collect::<Result<Vec<_>, _>>()?;
+    let request = AuditRequest::take(args)?;
     let identity = identity(args)?;
     args.finish("verify")?;
-    let report_out = match (report_out, identity) {
+    let report = match (&destinations.report, identity) {
         (None, _) => None,
         (Some(path), Ok(identity)) => Some((path, identity, report_time()?)),
         (Some(_), Err(missing)) => return Err(Error::usage(format!("--output needs {missing}"))),
     };
+    let formats = || saved_formats.iter().copied().chain([format]);
+    formats().try_for_each(Format::validate)?;
+    refuse_overwrite(&destinations.with_flags(), &request.paths())?;
 
-    let roots: Vec<_> = files.iter().map(|file| custody::root(file)).collect();
-    let read = roots.iter().chain(&options.custody_key).chain(&options.checkpoint);
-    let mut taken: Vec<_> = read.map(PathBuf::as_path).collect();
-    for (flag, path) in outputs {
-        if let Some(path) = path {
-            refuse_overwrite(flag, path, &taken)?;
-            taken.push(path);
-        }
+    let listed = |format: Format| request.max_findings.unwrap_or(format.max_findings());
+    let mut options = request.options.clone();
+    options.max_findings = formats().map(listed).max().unwrap_or_default();
+    let mut audit = progress::showing(options, |options| verify(request.inputs(), options))?;
+
+    if let Some((path, identity, time)) = report {
+        let report = audit.report(identity, time)?;
+        outputs.write(path, |out| report.write(out))?;
     }
-    let mut audit = progress::showing(|| verify(inputs(&files), &options))?;
-    if let Some((path, identity, time)) = report_out {
-        let report = Report::of_audit(&audit, identity, time).map_err(Error::usage)?;
-        write_file(path, |out| out.write_all(report.to_json().pretty().as_bytes()))?;
-        stale.retain(|old| old != path);
+    for (path, &format) in destinations.saves.iter().zip(&saved_formats) {
+        audit.list_at_most(listed(format));
+        outputs.write(path, |out| audit.write(format, out))?;
     }
-    if let Some(path) = checkpoint_out {
-        write_file(path, |out| audit.write_checkpoint(out))?;
-        stale.clear();
+    if let Some(path) = &destinations.checkpoint {
+        outputs.write(path, |out| audit.write_checkpoint(out))?;
     }
-    print(|out| match (format, oscal_time) {
-        (_, Some(time)) => oscal::write(out, &audit, time),
-        ("html", _) => html::write(out, &audit),
-        ("json", _) => json::write_audit(out, &audit),
-        _ => text::write(out, &audit),
-    })?;
+    audit.list_at_most(listed(format));
+    print(|out| audit.write(format, out))?;
     Ok(audit.verdict().exit_code())
 }
 
-/// The seven identity flags, or else the names of those that are missing.
-pub fn identity(args: &mut Args) -> Result<Result<Identity, String>, Error> {
-    let mut missing = Vec::new();
-    let mut text = |flag| {
-        let given = args.text(flag)?;
-        missing.extend(given.is_none().then_some(flag));
-        Ok(given.unwrap_or_default())
-    };
-    let identity = Identity {
-        provider_id: text("--provider-id")?,
-        adapter_author_org: text("--adapter-author-org")?,
-        counterparty_org: text("--counterparty-org")?,
-        adapter_version: text("--adapter-version")?,
-        adapter_commit: text("--adapter-commit")?,
-        runner_org: text("--runner-org")?,
-        runner_identity: text("--runner-identity")?,
-    };
-    if !missing.is_empty() {
-        return Ok(Err(missing.join(", ")));
-    }
-    identity.validate().map_err(Error::usage)?;
-    Ok(Ok(identity))
-}
-
-/// The files to check, and how.
-pub fn request(args: &mut Args, format: &str) -> Result<(Vec<PathBuf>, Options), Error> {
-    let mode = match (args.files_of("--trace")?, args.files_of("--stream")?) {
-        (true, true) => return Err(Error::usage("give --trace or --stream, not both")),
-        (is_trace, is_stream) => {
-            is_trace.then_some(Mode::Trace).or(is_stream.then_some(Mode::Stream))
-        }
-    };
-    let files: Vec<_> = args.operands().into_iter().map(PathBuf::from).collect();
-    if files.iter().filter(|file| *file == Path::new("-")).count() > 1 {
-        return Err(Error::usage("standard input can be read only once"));
-    }
-    let start = |text: &str| {
-        let (chain_id, sequence) =
-            text.rsplit_once('=').map_or((None, text), |(id, n)| (Some(id.into()), n));
-        Some(Start { chain_id, sequence: whole(sequence)? })
-    };
-    let most = |text: &str| if text == "all" { Some(usize::MAX) } else { decimal(text) };
-    let listed = if format == "text" { 20 } else { Options::default().max_findings };
-    let options = Options {
-        mode,
-        expected: expectations(args)?,
-        custody_key: args.path("--custody-key")?,
-        checkpoint: args.path("--checkpoint")?,
-        accept_earlier_findings: args.number("--accept-earlier-findings")?,
-        from_sequence: args.each("--from-sequence", "N or CHAIN_ID=N", start)?,
-        max_findings: args.one("--max-findings", "a whole number or all", most)?.unwrap_or(listed),
-        threads: args.threads()?,
-        progress: io::stderr().is_terminal().then_some(progress::show),
-    };
-    Ok((files, options))
-}
-
-/// No sequence is larger, and JSON could not hold one that was.
-fn whole(text: &str) -> Option<u64> {
-    decimal(text).filter(|&number| number <= crate::json::MAX_WHOLE)
-}
-
-fn expectations(args: &mut Args) -> Result<Expectations, Error> {
-    const HEX: &str = "64 lower-case hex digits";
-    Ok(Expectations {
-        thresholds_digest: args.one("--expected-thresholds-digest", HEX, Digest::from_hex)?,
-        thresholds_loaded: args.switch("--require-thresholds-loaded")?,
-        settled: args.switch("--require-settled")?,
-        refusal_hashes: args.each("--expected-refusal-hash", HEX, Digest::from_hex)?,
-        refusal_count: args.number("--expected-refusal-count")?,
-        publish_failures: args.number("--publish-failures")?,
-        fence_epochs: args.each(
-            "--expected-fence-epoch",
-            "a whole number of 0 or more",
-            decimal,
-        )?,
-        genesis: args.switch("--require-genesis")?,
-        head_hashes: args.each("--expected-head-hash", HEX, Digest::from_hex)?,
+fn format_of(path: &Path) -> Result<Format, Error> {
+    Format::of_file(path).ok_or_else(|| {
+        let endings = Vec::from_iter(Format::ALL.iter().map(|format| format.ending())).join(", ");
+        Error::usage(format!(
+            "--save needs a name that ends in one of {endings}, not {}",
+            path.display()
+        ))
     })
-}
-
-pub fn inputs(files: &[PathBuf]) -> Vec<Input<'static>> {
-    files
-        .iter()
-        .map(|file| if file == Path::new("-") { Input::stdin() } else { Input::path(file) })
-        .collect()
 }

@@ -29,8 +29,8 @@ pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, Error> {
 /// The one JSON document in `bytes`, which were read from `path`.
 pub fn parse_file(path: &Path, bytes: &[u8]) -> Result<Document, Error> {
     Document::from_file(bytes).map_err(|error| {
-        let place = format!("{}:{}:{}", path.display(), error.line, error.column);
-        Error::unreadable(place, hint::cause(bytes, bytes, &error))
+        let cause = hint::cause(bytes, bytes, &error);
+        Error::unreadable_at(path.display(), error.line, Some(error.column), cause)
     })
 }
 

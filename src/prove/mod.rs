@@ -64,7 +64,7 @@ pub fn prove(options: &ProveOptions) -> Result<Proof, Error> {
 }
 
 /// As [`prove`] for one model, whose run then has a drawing of its state graph.
-pub(crate) fn draw(options: &ProveOptions) -> Result<Proof, Error> {
+pub fn draw(options: &ProveOptions) -> Result<Proof, Error> {
     let instance = options.instance()?.filter(|instance| !instance.is_sweep());
     let instance =
         instance.ok_or_else(|| Error::usage("a drawing needs a model that has states"))?;

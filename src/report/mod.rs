@@ -1,11 +1,13 @@
 //! Views of a result. None of them computes a verdict.
 
-pub mod conformance;
+mod conformance;
 pub mod explain;
 pub mod html;
 pub mod json;
 pub mod oscal;
 pub mod prove;
+pub mod render;
+pub mod replay;
 mod standing;
 pub mod summary;
 pub mod text;

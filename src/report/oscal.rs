@@ -3,11 +3,11 @@
 use std::fmt::Write as _;
 use std::io;
 
-use super::conformance::time::{format_utc, report_time};
 use super::explain::explanation;
 use super::standing::Standing;
 use super::wording::printable;
 use super::{summary, text};
+use crate::conformance::time::{format_utc, report_time};
 use crate::crypto::{Digest, sha256};
 use crate::finding::{Finding, Location};
 use crate::json::{Json, Pretty};

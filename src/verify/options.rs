@@ -1,9 +1,11 @@
 //! What a run is asked to do, and the part of that which goes into its evidence.
 
+use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::crypto::Digest;
-use crate::json::{Json, Value};
+use crate::json::{Json, MAX_WHOLE, Value};
 use crate::rule::Mode;
 use crate::state::Saved;
 use crate::stream::Expectations;
@@ -30,7 +32,18 @@ pub struct Options {
     /// `--threads`. The default, 0, is one a core. It never changes the result.
     pub threads: usize,
     /// Called now and then with the number of bytes that have been checked.
+    /// [`Options::on_progress`] takes a closure that holds state.
     pub progress: Option<fn(u64)>,
+    pub(crate) observer: Option<Observer>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Observer(Arc<dyn Fn(u64) + Send + Sync>);
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a closure")
+    }
 }
 
 /// A declared start. Earlier records are only context, and nothing is claimed of them.
@@ -54,11 +67,36 @@ impl Default for Options {
             max_findings: 1000,
             threads: 0,
             progress: None,
+            observer: None,
         }
     }
 }
 
 impl Options {
+    /// Has `observer` called now and then, from any thread, with the number of bytes checked.
+    pub fn on_progress(&mut self, observer: impl Fn(u64) + Send + Sync + 'static) {
+        self.observer = Some(Observer(Arc::new(observer)));
+    }
+
+    pub(super) fn report_progress(&self, bytes: u64) {
+        self.progress.inspect(|progress| progress(bytes));
+        self.observer.as_ref().inspect(|observer| observer.0(bytes));
+    }
+
+    /// A flag whose number a result would round, since JSON holds none above 2^53 - 1.
+    fn oversized_flag(&self) -> Option<String> {
+        fn is_oversized(value: &Json) -> bool {
+            match value {
+                Json::Number(number) => *number > MAX_WHOLE as f64,
+                Json::Array(elements) => elements.iter().any(is_oversized),
+                Json::Object(members) => members.iter().any(|(_, value)| is_oversized(value)),
+                _ => false,
+            }
+        }
+        let Json::Object(given) = self.evidence(None, None) else { return None };
+        given.iter().find(|(_, value)| is_oversized(value)).map(|(name, _)| flag(name))
+    }
+
     /// A flag that is given and that a trace has no use for.
     pub(super) fn stream_flag(&self) -> Option<String> {
         let others = [
@@ -68,7 +106,7 @@ impl Options {
         let others = others.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name);
         let first =
             expectations(&self.expected).into_iter().map(|(name, _)| name).chain(others).next();
-        first.map(|name| format!("--{}", name.replace('_', "-")))
+        first.map(flag)
     }
 
     /// The start that is declared for `chain`. A plain stream's chain has the empty name.
@@ -85,6 +123,9 @@ impl Options {
 
     /// Refuses what would have to be ignored in `mode`.
     pub(super) fn fit(&self, mode: Mode) -> Result<(), Error> {
+        if let Some(flag) = self.oversized_flag() {
+            return Err(Error::usage(format!("{flag} takes no number above {MAX_WHOLE}")));
+        }
         let starts = &self.from_sequence;
         let mut chains: Vec<_> = starts.iter().map(|start| &start.chain_id).collect();
         chains.sort();
@@ -134,6 +175,10 @@ impl Options {
         ]);
         Json::object(expectations(&self.expected).into_iter().chain(trust))
     }
+}
+
+fn flag(option: &str) -> String {
+    format!("--{}", option.replace('_', "-"))
 }
 
 fn given<const N: usize>(options: [(&'static str, Json); N]) -> Vec<(&'static str, Json)> {

@@ -48,7 +48,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn progress(&self, bytes: u64) {
-        self.options.progress.inspect(|progress| progress(bytes));
+        self.options.report_progress(bytes);
     }
 
     /// Takes in one entry of a trace. A foreign entry has no fact.

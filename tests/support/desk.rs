@@ -9,11 +9,17 @@ use std::process::{Command, Output};
 pub struct Desk(pub PathBuf);
 
 impl Desk {
-    /// It starts as a copy of the folder `fixtures`.
-    pub fn new(name: &str, fixtures: &str) -> Self {
+    pub fn empty(name: &str) -> Self {
         let desk =
             Self(Path::new(env!("CARGO_TARGET_TMPDIR")).join(env!("CARGO_CRATE_NAME")).join(name));
         _ = fs::remove_dir_all(&desk.0);
+        fs::create_dir_all(&desk.0).unwrap();
+        desk
+    }
+
+    /// It starts as a copy of the folder `fixtures`.
+    pub fn new(name: &str, fixtures: &str) -> Self {
+        let desk = Self::empty(name);
         copy(Path::new(fixtures), &desk.0);
         desk
     }
@@ -61,6 +67,15 @@ impl Desk {
     pub fn says(&self, line: &str, code: i32, words: &str) {
         let output = self.run(line, code);
         assert!(output.contains(words), "{line}\n{output}");
+    }
+}
+
+/// Some tests make large files. A failed test keeps its folder, to be looked at.
+impl Drop for Desk {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            _ = fs::remove_dir_all(&self.0);
+        }
     }
 }
 

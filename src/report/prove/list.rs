@@ -6,6 +6,7 @@ use super::write_table;
 use crate::json::Json;
 use crate::models::{Config, Constant, MODELS};
 
+/// Writes what `prove --list` prints. It fails only if `out` does.
 pub fn write_list(out: &mut dyn Write) -> io::Result<()> {
     for model in MODELS {
         writeln!(out, "{}: {}", model.name, model.about)?;
@@ -23,6 +24,7 @@ pub fn write_list(out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "Each --set shows the constant's default, then its range.")
 }
 
+/// Writes the same list as JSON.
 pub fn write_list_as_json(out: &mut dyn Write) -> io::Result<()> {
     let config = |&(name, changes): &Config| {
         (name, Json::object(changes.iter().map(|&(name, value)| (name, value.into()))))

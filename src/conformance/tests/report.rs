@@ -2,12 +2,12 @@ use super::super::identity::comparison_form;
 use super::*;
 use crate::json::Json;
 
-const ATTESTED: &str = include_str!("../../../../fixtures/report/attested.json");
+const ATTESTED: &str = include_str!("../../../fixtures/report/attested.json");
 
 #[test]
 fn the_frozen_files_are_written_back_byte_for_byte() {
     for text in [REPORT, ATTESTED] {
-        let saved = read(text, Saved::read).unwrap();
+        let saved = read(text, Envelope::read).unwrap();
         assert_eq!(saved.to_json().pretty(), text);
         let digest = "sha256:49379fd59e9f07ab260e6574bd5dc081bf4a039ebfd01fd339dca03cfcf19fee";
         assert_eq!(saved.report.digest(), digest);
@@ -42,7 +42,7 @@ fn edits(json: &Json) -> Vec<Json> {
 fn an_edited_file_is_refused_or_kept_whole() {
     let (mut kept, mut refused) = (0, 0);
     for edited in edits(&read(ATTESTED, |value| Ok(Json::from(value))).unwrap()) {
-        match read(&edited.compact(), Saved::read) {
+        match read(&edited.compact(), Envelope::read) {
             Ok(saved) => {
                 assert_eq!(saved.to_json(), edited);
                 kept += 1;
@@ -89,7 +89,7 @@ fn a_new_report_derives_its_posture_and_summary_and_reads_back() {
     identity.runner_org = "example author\u{1b} ltd. 😀".into();
     assertions[1].passed = false;
     let new = |inputs, time| {
-        Report::new(Mode::Stream, inputs, 0, identity.clone(), assertions.clone(), time)
+        Report::new(ReportMode::Stream, inputs, 0, identity.clone(), assertions.clone(), time)
     };
     let made = new(inputs.clone(), WRITTEN).unwrap();
     assert_eq!((made.posture(), made.is_conformant()), (Posture::AuthorSelfTest, false));

@@ -12,8 +12,8 @@ pub(super) const PROVENANCE_SCHEMA: &str = "cage-conformance-provenance/1";
 /// All that a report is free to say. Its posture and summary are derived, so they are not here.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
-    pub mode: Mode,
-    pub inputs: Vec<Input>,
+    pub mode: ReportMode,
+    pub inputs: Vec<ReportInput>,
     pub checked: u64,
     pub identity: Identity,
     pub contract_profile: &'static str,
@@ -25,7 +25,7 @@ pub struct Report {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum ReportMode {
     Trace,
     Stream,
     /// The reference verifier's live probe. We read such reports and never make one.
@@ -33,7 +33,7 @@ pub enum Mode {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Input {
+pub struct ReportInput {
     /// The file's base name, or `<stdin>`.
     pub name: String,
     pub sha256: Digest,
@@ -50,9 +50,13 @@ pub struct Assertion {
 /// How far the one who ran the check stands from the one whose work it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Posture {
+    /// The author ran it.
     AuthorSelfTest,
+    /// Someone else says that they ran it, and nothing confirms that.
     UnverifiedLocal,
+    /// The pinned counterparty attested it.
     CounterpartyVerified,
+    /// Someone attested it whom the pins name as neither party.
     IndependentPartyVerified,
 }
 
@@ -60,8 +64,8 @@ impl Report {
     /// A report of our own, made at `time` in seconds since 1970. One that we would not read
     /// back is refused.
     pub fn new(
-        mode: Mode,
-        inputs: Vec<Input>,
+        mode: ReportMode,
+        inputs: Vec<ReportInput>,
         checked: u64,
         identity: Identity,
         assertions: Vec<Assertion>,
@@ -77,11 +81,11 @@ impl Report {
     pub(super) fn validated(self) -> Result<Self, String> {
         require(!self.inputs.is_empty(), || "inputs must not be empty".into())?;
         self.inputs.iter().try_for_each(|input| not_blank("an input's name", &input.name))?;
-        self.identity.validate()?;
+        self.identity.check()?;
         not_blank("cage_conformance_version", &self.tool)?;
         self.time()?;
         let passes_on_nothing = self.is_conformant() && self.checked == 0;
-        require(!passes_on_nothing || self.mode == Mode::Endpoint, || {
+        require(!passes_on_nothing || self.mode == ReportMode::Endpoint, || {
             "the report is conformant although checked is 0, which no run produces".into()
         })?;
         Ok(self)
@@ -185,7 +189,7 @@ fn text(text: &str) -> Json {
     text.into()
 }
 
-impl Mode {
+impl ReportMode {
     pub(super) const ALL: [Self; 3] = [Self::Trace, Self::Stream, Self::Endpoint];
 
     pub fn name(self) -> &'static str {
@@ -207,6 +211,7 @@ impl Mode {
 }
 
 impl Posture {
+    /// Such as `AUTHOR_SELF_TEST`.
     pub fn name(self) -> &'static str {
         match self {
             Self::AuthorSelfTest => "AUTHOR_SELF_TEST",

@@ -2,39 +2,54 @@
 
 use std::collections::BTreeMap;
 
-use super::elements;
-use crate::crypto::{decode_base64url, rsa};
+use super::shape::elements;
+use crate::crypto::{Digest, decode_base64url, rsa};
 use crate::json::{Value, quoted};
 use crate::terms::{Member, let_members, members, require};
 
 /// The most bytes in a key set's file.
 pub const MAX_KEY_SET: usize = 1 << 20;
 
-/// The modulus and exponent of each usable key, by `kid`.
-pub struct KeySet(BTreeMap<String, [Vec<u8>; 2]>);
+/// Each usable key by its `kid`, or why it is malformed.
+pub struct KeySet {
+    keys: BTreeMap<String, Result<KeyNumbers, String>>,
+    /// Of the file that the keys were read from.
+    pub digest: Digest,
+}
+
+struct KeyNumbers {
+    modulus: Vec<u8>,
+    exponent: Vec<u8>,
+}
 
 impl KeySet {
-    pub fn read(document: Value) -> Result<Self, String> {
+    pub fn read(document: Value, digest: Digest) -> Result<Self, String> {
         let_members!(document => keys);
         let mut usable = BTreeMap::new();
         elements(keys, |entry| {
             let Some(entry) = entry.value else { return Ok(()) };
             let Some(kid) = usable_kid(entry) else { return Ok(()) };
-            let_members!(entry => n, e);
-            let earlier = usable.insert(kid.into(), [number(n)?, number(e)?]);
+            let earlier = usable.insert(kid.into(), key_numbers(entry));
             require(earlier.is_none(), || format!("an earlier key has the kid {}", quoted(kid)))
         })?;
-        Ok(Self(usable))
+        Ok(Self { keys: usable, digest })
     }
 
-    /// Only the chosen key must be fit: a weak key beside it vouches for nothing.
+    /// Only the chosen key must be fit: one beside it vouches for nothing (RFC 7517, section 5).
     pub(super) fn key(&self, kid: &str) -> Result<rsa::PublicKey, String> {
-        let Some([modulus, exponent]) = self.0.get(kid) else {
+        let Some(numbers) = self.keys.get(kid) else {
             return Err(format!("the key set has no RS256 signing key {}", quoted(kid)));
         };
-        rsa::PublicKey::new(modulus, exponent)
-            .map_err(|fault| format!("the key {} is refused: {fault}", quoted(kid)))
+        let refuse = |cause: String| format!("the key {} is refused: {cause}", quoted(kid));
+        let KeyNumbers { modulus, exponent } =
+            numbers.as_ref().map_err(|cause| refuse(cause.clone()))?;
+        rsa::PublicKey::new(modulus, exponent).map_err(|fault| refuse(fault.to_string()))
     }
+}
+
+fn key_numbers(entry: Value) -> Result<KeyNumbers, String> {
+    let_members!(entry => n, e);
+    Ok(KeyNumbers { modulus: number(n)?, exponent: number(e)? })
 }
 
 /// The name of an entry that is a key for RS256 signatures.

@@ -1,6 +1,7 @@
 //! The envelope that holds a report together with a token.
 
-use super::{Report, named, report};
+use super::report::{self, Report};
+use super::shape::{let_exactly, named};
 use crate::json::{Json, Value};
 use crate::terms::let_members;
 
@@ -14,13 +15,13 @@ pub const NOTICE: &str = "This attestation proves who signed the report and noth
 
 /// A report as a file holds it: bare, or attested.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Saved {
+pub struct Envelope {
     pub report: Report,
-    /// Reading does not check it: [`super::check_token`] does.
+    /// Reading does not check it: `check_token` does.
     pub token: Option<String>,
 }
 
-impl Saved {
+impl Envelope {
     /// Refuses anything but a well-formed report or attested report.
     pub fn read(document: Value) -> Result<Self, String> {
         let_members!(document => schema_version);

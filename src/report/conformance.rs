@@ -2,41 +2,41 @@
 
 use std::path::Path;
 
-use super::{Assertion, Identity, Input, Mode, Report};
-use crate::report::explain::explanation;
-use crate::report::wording::printable;
-use crate::report::{summary, text};
-use crate::rule::{self, Rule};
-use crate::verdict::Reason;
+use super::explain::explanation;
+use super::wording::printable;
+use super::{summary, text};
+use crate::conformance::{
+    Assertion, ConformanceReport, INPUT_ASSERTION, Identity, Report, ReportInput, ReportMode,
+    input_passes,
+};
+use crate::rule::Rule;
+use crate::verdict::Error;
 use crate::verify::Audit;
 
-impl Report {
-    /// It is conformant exactly when the audit is verified. `time` is in seconds since 1970.
-    pub fn of_audit(audit: &Audit, identity: Identity, time: i64) -> Result<Self, String> {
-        let inputs = audit.inputs().iter().map(|input| {
+impl Audit {
+    /// The report that `--output` writes. It is conformant exactly when the audit is verified.
+    /// `time` is in seconds since 1970, as [`report_time`](crate::report_time) gives it.
+    ///
+    /// # Errors
+    ///
+    /// If a report cannot hold `identity`, or the name of an input.
+    pub fn report(&self, identity: Identity, time: i64) -> Result<ConformanceReport, Error> {
+        let inputs = self.inputs().iter().map(|input| {
             let base = Path::new(&input.name).file_name().map(|name| name.to_string_lossy());
-            Input { name: base.map_or(input.name.clone(), String::from), sha256: input.sha256 }
+            ReportInput {
+                name: base.map_or(input.name.clone(), String::from),
+                sha256: input.sha256,
+            }
         });
-        Self::new(
-            Mode::of_audit(audit),
-            inputs.collect(),
-            audit.checked(),
-            identity,
-            assertions(audit),
-            time,
-        )
-    }
-}
-
-impl Mode {
-    /// The format has no mode for an archive.
-    pub fn of_audit(audit: &Audit) -> Self {
-        if audit.mode() == rule::Mode::Trace { Self::Trace } else { Self::Stream }
+        let mode = ReportMode::of_audit(self);
+        let report =
+            Report::new(mode, inputs.collect(), self.checked(), identity, assertions(self), time);
+        report.map(ConformanceReport::new).map_err(Error::usage)
     }
 }
 
 /// `input`, and then one for each rule.
-pub fn assertions(audit: &Audit) -> Vec<Assertion> {
+fn assertions(audit: &Audit) -> Vec<Assertion> {
     let facts = summary::facts(audit).into_iter().map(|(label, fact)| format!("{label}: {fact}."));
     let limits =
         summary::not_checked(audit).into_iter().map(|(_, limit)| format!("Not checked: {limit}"));
@@ -44,9 +44,9 @@ pub fn assertions(audit: &Audit) -> Vec<Assertion> {
     let detail: Vec<_> =
         [summary::headline(audit) + ".", options].into_iter().chain(facts).chain(limits).collect();
     let input = Assertion {
-        id: "input".into(),
+        id: INPUT_ASSERTION.into(),
         title: "There is something to check, and no earlier finding is outstanding".into(),
-        passed: audit.checked() > 0 && audit.verdict().reason() != Reason::EarlierFindings,
+        passed: input_passes(audit),
         detail: printable(&detail.join(" ")),
     };
     let of_rule = |(rule, count): (Rule, u64)| Assertion {

@@ -2,22 +2,38 @@
 
 use crate::json::quoted;
 use crate::terms::{is_blank, is_space, require};
+use crate::verdict::Error;
 
 /// The seven identity flags, as they were given. They are claims: nothing here verifies them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Identity {
+    /// `--provider-id`.
     pub provider_id: String,
+    /// `--adapter-author-org`.
     pub adapter_author_org: String,
+    /// `--counterparty-org`.
     pub counterparty_org: String,
+    /// `--adapter-version`.
     pub adapter_version: String,
+    /// `--adapter-commit`.
     pub adapter_commit: String,
+    /// `--runner-org`.
     pub runner_org: String,
+    /// `--runner-identity`.
     pub runner_identity: String,
 }
 
 impl Identity {
-    /// Refuses what a report may not hold.
-    pub fn validate(&self) -> Result<(), String> {
+    /// Checks that a report can hold these.
+    ///
+    /// # Errors
+    ///
+    /// If one is blank, an organisation has no Latin letter or digit, or the commit is too short.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.check().map_err(Error::usage)
+    }
+
+    pub(super) fn check(&self) -> Result<(), String> {
         not_blank("provider_id", &self.provider_id)?;
         organisation("adapter_author_org", &self.adapter_author_org)?;
         organisation("counterparty_org", &self.counterparty_org)?;
@@ -30,7 +46,7 @@ impl Identity {
         not_blank("runner_identity", &self.runner_identity)
     }
 
-    pub fn is_run_by_author(&self) -> bool {
+    pub(super) fn is_run_by_author(&self) -> bool {
         comparison_form(&self.runner_org) == comparison_form(&self.adapter_author_org)
     }
 }

@@ -1,7 +1,8 @@
 //! The OpenID Connect ID token that says who attested a report.
 
-use super::{KeySet, Report};
-use crate::crypto::{decode_base64url, sha256};
+use super::keys::KeySet;
+use super::report::Report;
+use crate::crypto::{Digest, decode_base64url, sha256};
 use crate::json::{Document, Value, quoted};
 use crate::terms::{Member, is_space, let_members, require};
 
@@ -11,10 +12,11 @@ const SKEW: i64 = 60;
 /// Header fields by which a token would bring its own key, or demand rules of its own.
 const FORBIDDEN: [&str; 5] = ["jwk", "jku", "x5c", "x5u", "crit"];
 
+const GITHUB: &str = "https://token.actions.githubusercontent.com";
 const GITHUB_KEYS: &str = "https://token.actions.githubusercontent.com/.well-known/jwks";
 const GOOGLE_KEYS: &str = "https://www.googleapis.com/oauth2/v3/certs";
 const ISSUERS: [Issuer; 3] = [
-    Issuer { iss: "https://token.actions.githubusercontent.com", keys: GITHUB_KEYS, who: github },
+    Issuer { iss: GITHUB, keys: GITHUB_KEYS, who: github },
     Issuer { iss: "https://accounts.google.com", keys: GOOGLE_KEYS, who: google },
     Issuer { iss: "accounts.google.com", keys: GOOGLE_KEYS, who: google },
 ];
@@ -38,12 +40,34 @@ pub enum Occasion {
 }
 
 /// What a good token shows, if the key set really is the one at `keys_address`.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Signer {
+    /// `github:OWNER/REPOSITORY` or `google:ADDRESS`. It is text from outside.
     pub principal: String,
+    /// The token's `iss`.
     pub issuer: &'static str,
+    /// Where that issuer publishes its keys.
     pub keys_address: &'static str,
+    /// The name of the key that signed. It is text from outside.
     pub kid: String,
+    /// The SHA-256 of the key set's file.
+    pub keys_digest: Digest,
+}
+
+/// The token in a file or variable: the text itself, or the `value` of GitHub's whole reply.
+pub fn bare_token(bytes: &[u8]) -> Result<String, String> {
+    let text = str::from_utf8(bytes).map_err(|_| "the token is not UTF-8")?;
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text).trim_matches(is_space);
+    if !text.starts_with('{') {
+        require(!text.is_empty(), || "the token is blank".into())?;
+        return Ok(text.into());
+    }
+    let refuse = |cause: String| format!("it is neither a token nor GitHub's reply: {cause}");
+    let mut document = Document::default();
+    let reply = document.parse(text).map_err(|error| refuse(error.to_string()))?;
+    let_members!(reply => value);
+    Ok(value.not_blank().map_err(refuse)?.trim_matches(is_space).into())
 }
 
 /// Who attested `report` with `token`. `now` is in seconds since 1970.
@@ -62,6 +86,11 @@ pub fn check_token(
     let (header, payload) = (object("header", header)?, object("payload", payload)?);
     let (kid, claims) = (chosen_key(header.root())?, payload.root());
     let_members!(claims => iss, aud);
+    require(!iss.as_str().is_some_and(is_enterprise_issuer), || {
+        "its iss is the issuer of one GitHub enterprise, which this format does not take; \
+         attest from a repository that uses GitHub's common issuer"
+            .into()
+    })?;
     let issuer = iss.one_of(&ISSUERS, |issuer| issuer.iss)?;
 
     let key = keys.key(kid).map_err(|cause| format!("{cause}; see {}", issuer.keys))?;
@@ -73,7 +102,15 @@ pub fn check_token(
     audience(aud, &report.audience())?;
     times(claims, report.time()?, occasion, now)?;
     let principal = (issuer.who)(claims)?.to_lowercase();
-    Ok(Signer { principal, issuer: issuer.iss, keys_address: issuer.keys, kid: kid.into() })
+    let (kid, keys_digest) = (kid.into(), keys.digest);
+    Ok(Signer { principal, issuer: issuer.iss, keys_address: issuer.keys, kid, keys_digest })
+}
+
+/// The forms of an enterprise's slug, of its own domain at GitHub, and of its own server.
+fn is_enterprise_issuer(iss: &str) -> bool {
+    let has_slug =
+        iss.strip_prefix(GITHUB).is_some_and(|rest| rest.starts_with('/') && rest != "/");
+    has_slug || iss.ends_with(".ghe.com") || iss.ends_with("/_services/token")
 }
 
 fn decode(part: &str, segment: &str) -> Result<Vec<u8>, String> {

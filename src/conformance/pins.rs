@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::report::{Posture, ReportMode};
+use super::shape::{elements, let_exactly, named};
 use super::token::is_repository;
-use super::{Mode, Posture, elements, named};
 use crate::json::{Value, quoted};
-use crate::terms::{Member, is_space};
+use crate::terms::Member;
 
 const SCHEMA: &str = "cage-conformance-parties/1";
 const DEFAULT_AUTHOR: &str = "github:google/cybernetic-agent-governance-engine";
@@ -58,7 +59,7 @@ impl Default for Pins {
     fn default() -> Self {
         let parties =
             || Parties { author: vec![DEFAULT_AUTHOR.into()], counterparty: Some(vec![]) };
-        let profiles = Mode::ALL.into_iter().flat_map(Mode::profiles);
+        let profiles = ReportMode::ALL.into_iter().flat_map(ReportMode::profiles);
         Self(profiles.map(|&profile| (profile.into(), parties())).collect())
     }
 }
@@ -74,13 +75,32 @@ fn parties(profile: Member) -> Result<Parties, String> {
 
 /// A pin that no token can match would make the party it means look independent.
 fn pin(entry: Member) -> Result<String, String> {
-    entry.must_be("github:OWNER/REPOSITORY or google:NAME@DOMAIN", |value| {
+    let wanted = "github:OWNER/REPOSITORY with no host and no .git, or google:NAME@DOMAIN";
+    entry.must_be(wanted, |value| {
         let pin = value.as_str()?.to_lowercase();
         let can_match = match pin.split_once(':')? {
-            ("github", repository) => is_repository(repository),
-            ("google", email) => email.contains('@') && !email.contains(is_space),
+            ("github", repository) => can_be_on_github(repository),
+            ("google", email) => is_plain_address(email),
             _ => false,
         };
         can_match.then_some(pin)
     })
+}
+
+/// GitHub allows no dot in an owner's name, so one there is part of a host's.
+fn can_be_on_github(repository: &str) -> bool {
+    let (owner, name) = repository.split_once('/').unwrap_or_default();
+    let is_reserved = [".", ".."].contains(&name) || name.ends_with(".git");
+    is_repository(repository) && !owner.contains('.') && !is_reserved
+}
+
+/// One address and nothing else: no wildcard, list, brackets or prefix such as `serviceAccount:`.
+fn is_plain_address(email: &str) -> bool {
+    let is_dotted = |text: &str, marks: &str| {
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || marks.contains(c);
+        text.split('.').all(|word| !word.is_empty() && word.chars().all(is_allowed))
+    };
+    email
+        .split_once('@')
+        .is_some_and(|(name, host)| is_dotted(name, "_-+'") && is_dotted(host, "-"))
 }

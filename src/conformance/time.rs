@@ -18,7 +18,11 @@ pub(crate) fn now() -> i64 {
 }
 
 /// The time to write in a report: `SOURCE_DATE_EPOCH` unless it is unset or empty, else the clock.
-pub(crate) fn report_time() -> Result<i64, Error> {
+///
+/// # Errors
+///
+/// If that variable is not a number of seconds from 1970 to the end of 9999.
+pub fn report_time() -> Result<i64, Error> {
     let Some(value) = std::env::var_os("SOURCE_DATE_EPOCH").filter(|value| !value.is_empty())
     else {
         return Ok(now());

@@ -1,8 +1,9 @@
 //! Reading a report. Every field is either kept or compared with what the kept ones imply, so
 //! writing the result gives the same JSON value, and the same digest.
 
-use super::report::{PROVENANCE_SCHEMA, SCHEMA};
-use super::{Assertion, Identity, Input, Mode, Report, elements, named};
+use super::identity::Identity;
+use super::report::{Assertion, PROVENANCE_SCHEMA, Report, ReportInput, ReportMode, SCHEMA};
+use super::shape::{elements, let_exactly, named};
 use crate::json::{Json, MAX_WHOLE, Value};
 use crate::terms::Member;
 
@@ -25,7 +26,7 @@ impl Report {
             runner_org, runner_identity, cage_conformance_version, timestamp_utc);
         let_exactly!(summary => total_assertions, passed_assertions, failed_assertions, conformant);
 
-        let mode = mode.one_of(&Mode::ALL, Mode::name)?;
+        let mode = mode.one_of(&ReportMode::ALL, ReportMode::name)?;
         let report = Self {
             mode,
             inputs: elements(inputs, input)?,
@@ -59,9 +60,9 @@ impl Report {
     }
 }
 
-fn input(element: Member) -> Result<Input, String> {
+fn input(element: Member) -> Result<ReportInput, String> {
     let_exactly!(element => name, sha256);
-    Ok(Input { name: name.string()?.into(), sha256: sha256.digest()? })
+    Ok(ReportInput { name: name.string()?.into(), sha256: sha256.digest()? })
 }
 
 fn assertion(element: Member) -> Result<Assertion, String> {

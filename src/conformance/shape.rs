@@ -1,39 +1,10 @@
-//! The reference verifier's report, and its attestation (SPEC.md, "Conformance reports").
-//!
-//! An error here is the words of a refusal. The caller knows the file, and adds its name.
-
-/// Binds a variable to each member of the same name, and refuses an object that has any other.
-macro_rules! let_exactly {
-    ($member:expr => $($name:ident),+) => {
-        let [$($name),+] = $crate::report::conformance::exactly($member, [$(stringify!($name)),+])?;
-    };
-}
-
-mod attested;
-mod identity;
-mod keys;
-mod of_audit;
-mod pins;
-mod read;
-mod report;
-#[cfg(test)]
-mod tests;
-pub mod time;
-mod token;
-
-pub use attested::{NOTICE, Saved};
-pub use identity::Identity;
-pub use keys::{KeySet, MAX_KEY_SET};
-pub use of_audit::assertions;
-pub use pins::Pins;
-pub use report::{Assertion, Input, Mode, Posture, Report};
-pub use token::{Occasion, Signer, check_token};
+//! Reading JSON of a fixed shape. An error is the words of a refusal, less the file's name.
 
 use crate::json::{Value, quoted};
 use crate::terms::{Member, members};
 
 /// The members `names` of an object that has no others.
-fn exactly<'a, const N: usize>(
+pub fn exactly<'a, const N: usize>(
     member: Member<'a>,
     names: [&'static str; N],
 ) -> Result<[Member<'a>; N], String> {
@@ -45,12 +16,12 @@ fn exactly<'a, const N: usize>(
 }
 
 /// A value that is no object's member, under the name by which refusals call it.
-fn named<'a>(name: &'static str, value: Value<'a>) -> Member<'a> {
+pub fn named<'a>(name: &'static str, value: Value<'a>) -> Member<'a> {
     Member { name, value: Some(value) }
 }
 
 /// What `read` makes of each element of an array. A refusal says which element it is about.
-fn elements<'a, T>(
+pub fn elements<'a, T>(
     array: Member<'a>,
     mut read: impl FnMut(Member<'a>) -> Result<T, String>,
 ) -> Result<Vec<T>, String> {
@@ -59,3 +30,11 @@ fn elements<'a, T>(
     };
     array.must_be("an array", Value::as_array)?.enumerate().map(read_at).collect()
 }
+
+/// Binds a variable to each member of the same name, and refuses an object that has any other.
+macro_rules! let_exactly {
+    ($member:expr => $($name:ident),+) => {
+        let [$($name),+] = $crate::conformance::shape::exactly($member, [$(stringify!($name)),+])?;
+    };
+}
+pub(super) use let_exactly;

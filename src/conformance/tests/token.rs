@@ -8,9 +8,13 @@ const KEY: &str = r#"{"kty":"RSA","kid":"k","n":"MODULUS","e":"BQ"}"#;
 const GITHUB: &str = r#""iss":"https://token.actions.githubusercontent.com","repository":"A/b""#;
 const GOOGLE: &str = r#""iss":"accounts.google.com","email":"Ci@x.test","email_verified":true"#;
 
+fn read_keys(document: Value) -> Result<KeySet, String> {
+    KeySet::read(document, crate::crypto::sha256(b""))
+}
+
 fn key_set(entries: &str) -> Result<KeySet, String> {
     let entries = entries.replace("MODULUS", &base64url(&rsa_modulus()));
-    read(&format!(r#"{{"keys":[{entries}]}}"#), KeySet::read)
+    read(&format!(r#"{{"keys":[{entries}]}}"#), read_keys)
 }
 
 fn claims(who: &str) -> String {
@@ -48,6 +52,9 @@ fn a_signed_token_must_still_meet_every_rule() {
         (GITHUB, "typ", "alg", "repeated"),
         (GITHUB, "repository", "iss", "repeated"),
         (GITHUB, ".com", ".com/", "iss must be"),
+        (GITHUB, ".com", ".com/example", "enterprise"),
+        (GITHUB, "githubusercontent.com", "example.ghe.com", "enterprise"),
+        (GITHUB, ".com", ".com.example.test/example", "iss must be"),
         (GITHUB, "AUDIENCE", "AUDIENCE ", "aud must be"),
         (GITHUB, r#""AUDIENCE""#, "[]", "aud must be"),
         (GITHUB, r#""AUDIENCE""#, r#"["AUDIENCE","AUDIENCE"]"#, "aud must be"),
@@ -120,8 +127,10 @@ fn a_key_set_yields_only_its_usable_keys() {
     assert_refused(keys.key("weak"), "fewer than 2048 bits");
 
     assert_refused(key_set(&format!("{KEY},{KEY}")), "keys[1]: an earlier key has the kid");
-    assert_refused(key_set(&format!("{KEY},{}", weak.replace("BQ", "BQ=="))), "keys[1]: n must be");
-    assert_refused(read("[]", KeySet::read), "keys must be an array");
+    let keys = key_set(&format!("{KEY},{}", weak.replace("BQ", "BQ=="))).unwrap();
+    assert!(keys.key("k").is_ok());
+    assert_refused(keys.key("weak"), "n must be");
+    assert_refused(read("[]", read_keys), "keys must be an array");
 }
 
 fn pins(parties: &str) -> Result<Pins, String> {
@@ -154,8 +163,15 @@ fn pins_decide_the_posture() {
 
 #[test]
 fn a_pin_that_no_token_can_match_is_refused() {
-    for pin in ["github:a", "github:a/*", "github:a/b ", "google:a", "google:a @b", "x:a@b", "a/b"]
-    {
+    let github = ["a", "a/*", "a/b ", "a/b.git", "a/b.GIT", "github.com/a", "a/..", "a/b@main"];
+    let google =
+        ["a", "a @b", "*@b", "@b", "a@", "a@b.", "<a@b>", "user:a@b", "a@b,c@d", "a\u{200b}@b"];
+    let github = github.map(|name| format!("github:{name}"));
+    let google = google.map(|name| format!("google:{name}"));
+    for good in ["github:a_b-c/.github", "github:a/b.github.io", "google:o'a.b+c@d-1.e.test"] {
+        assert!(pins(&format!(r#""author":[],"counterparty":["{good}"]"#)).is_ok(), "{good}");
+    }
+    for pin in github.into_iter().chain(google).chain(["x:a@b".into(), "a/b".into()]) {
         assert_refused(
             pins(&format!(r#""author":[],"counterparty":["{pin}"]"#)),
             "counterparty[0]",
@@ -164,4 +180,15 @@ fn a_pin_that_no_token_can_match_is_refused() {
     assert_refused(pins(r#""author":[]"#), "counterparty must be an array");
     assert_refused(pins(r#""author":null,"counterparty":null"#), "author must be an array");
     assert_refused(pins(r#""author":[],"counterparty":[],"x":1"#), "unknown field");
+}
+
+#[test]
+fn a_token_may_come_inside_the_reply_that_brought_it() {
+    for text in
+        ["a.b.c\n", r#"{"value":"a.b.c"}"#, "\u{feff} {\"count\":5,\"value\":\"a.b.c\"}\r\n"]
+    {
+        assert_eq!(bare_token(text.as_bytes()).unwrap(), "a.b.c");
+    }
+    assert_refused(bare_token(br#"{"message":"Forbidden"}"#), "nor GitHub's reply: value must be");
+    assert_refused(bare_token(b"{"), "nor GitHub's reply");
 }

@@ -1,0 +1,25 @@
+//! What the assertions of a report say of an audit. A rule's passes when it has no finding.
+
+use super::report::ReportMode;
+use crate::json::Json;
+use crate::rule::Mode;
+use crate::verify::Audit;
+
+/// The id of the one assertion that is about no rule.
+pub const INPUT_ASSERTION: &str = "input";
+
+/// Whether there is something to check, and no earlier finding is outstanding.
+pub fn input_passes(audit: &Audit) -> bool {
+    // The verdict cannot tell: a finding of this period hides the earlier ones there.
+    let earlier = audit.earlier_findings().unwrap_or(0);
+    let acceptance = ("accept_earlier_findings".into(), earlier.into());
+    let is_accepted = matches!(&audit.options, Json::Object(all) if all.contains(&acceptance));
+    audit.checked() > 0 && (earlier == 0 || is_accepted)
+}
+
+impl ReportMode {
+    /// The format has no mode for an archive.
+    pub fn of_audit(audit: &Audit) -> Self {
+        if audit.mode() == Mode::Trace { Self::Trace } else { Self::Stream }
+    }
+}

@@ -1,0 +1,265 @@
+//! A saved JSON result against today's, member by member.
+//!
+//! Whatever is not named here as wording or a file's name is compared, so a member that a later
+//! change adds to results is compared from the start.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, Write};
+
+use super::differences::{Differences, sentence, shown, shown_name};
+use super::figures::misstatement;
+use super::options::compare_options;
+use super::record::SavedRecord;
+use super::split::Splitter;
+use crate::crypto::sha256;
+use crate::json::{Document, Json, Kind, Value};
+use crate::verdict::Error;
+use crate::verify::Options;
+
+/// How much of today's result a record must have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Edition {
+    /// `sealcheck-result/1`, which lacks the members and the runs that came later.
+    First,
+    /// Today's, which has all of it.
+    Current,
+}
+
+/// One step on the way from a result's root to a value in it.
+#[derive(Clone, Copy)]
+enum Segment<'a> {
+    Member(&'a str),
+    Element(usize),
+}
+use Segment::{Element, Member};
+
+/// Writes today's result through a splitter, and parses what is left.
+pub fn split_today(
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    take_finding: impl FnMut(&[u8], usize),
+) -> Result<Document, Error> {
+    let mut splitter = Splitter::new(take_finding);
+    write(&mut splitter).map_err(|error| Error::unreadable("the new result", error))?;
+    Document::from_file(&splitter.into_rest())
+        .map_err(|error| Error::unreadable("the new result", error))
+}
+
+/// Compares `record` with the result that `write` gives. `options` are those of the new run.
+pub fn compare_result(
+    record: &SavedRecord,
+    edition: Edition,
+    options: &Options,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<Differences, Error> {
+    let mut of_findings = Comparison { edition, options, out: Differences::default() };
+    let mut saved = record.findings().enumerate();
+    let mut first_list = (edition == Edition::First).then(|| FirstList::of(record));
+    let (mut saved_finding, mut new_finding) = (Document::default(), Document::default());
+    let mut listed = 0_usize;
+    let today = split_today(write, |text, _| {
+        let Ok(now) = new_finding.parse_bytes(text) else { return };
+        if first_list.as_mut().is_some_and(|list| !list.has(now)) {
+            return;
+        }
+        listed += 1;
+        if let Some((at, saved)) = saved.next().filter(|(_, saved)| *saved != text) {
+            of_findings.finding(at, saved_finding.parse_bytes(saved).ok(), now);
+        }
+    })?;
+
+    let mut whole = Comparison { edition, options, out: Differences::default() };
+    whole.values(&mut Vec::new(), Some(record.root()), Some(today.root()));
+    whole.out.compare("the number of findings listed", record.findings().len(), listed);
+    whole.out.append(of_findings.out);
+    if !has_due_proof_ref(record.root()) {
+        let fault = "proof_ref: it does not follow from the record's own status and evidence";
+        whole.out.add(|| fault.into());
+    }
+    Ok(whole.out)
+}
+
+fn has_due_proof_ref(result: Value) -> bool {
+    let is_verified = result.get("status").is_some_and(|status| status.is("VERIFIED"));
+    let evidence = result.get("developer_fields").and_then(|fields| fields.get("evidence"));
+    match (result.get("proof_ref"), evidence) {
+        (Some(proof_ref), Some(evidence)) if is_verified => {
+            proof_ref.is(&format!("sha256:{}", sha256(evidence.canonical().as_bytes())))
+        }
+        (proof_ref, _) => proof_ref.is_some_and(Value::is_null),
+    }
+}
+
+/// Which of today's findings the first edition would list: each rule's first, then the earliest.
+struct FirstList {
+    rules: HashSet<String>,
+    room_for_others: usize,
+}
+
+impl FirstList {
+    fn of(record: &SavedRecord) -> Self {
+        let rules = record.root().get("developer_fields").and_then(|fields| fields.get("rules"));
+        let counts = rules.into_iter().flat_map(Value::members);
+        let broken = counts.filter(|(_, count)| !count.is_empty()).count();
+        Self {
+            rules: HashSet::new(),
+            room_for_others: record.findings().len().saturating_sub(broken),
+        }
+    }
+
+    fn has(&mut self, finding: Value) -> bool {
+        let rule = finding.get("rule").and_then(Value::as_str).unwrap_or("");
+        if self.rules.insert(rule.into()) {
+            return true;
+        }
+        let has_room = self.room_for_others > 0;
+        self.room_for_others -= usize::from(has_room);
+        has_room
+    }
+}
+
+struct Comparison<'a> {
+    edition: Edition,
+    options: &'a Options,
+    out: Differences,
+}
+
+impl Comparison<'_> {
+    fn finding(&mut self, at: usize, saved: Option<Value>, now: Value) {
+        let mut path = vec![Member("developer_fields"), Member("findings"), Element(at)];
+        self.values(&mut path, saved, Some(now));
+        let message = saved.and_then(|saved| saved.get("message")?.as_str());
+        if let Some(fault) = message.and_then(|message| misstatement(message, now)) {
+            self.out.add(|| format!("findings[{at}].message: {fault}"));
+        }
+    }
+
+    /// Adds every difference at or below `path`.
+    fn values<'v>(
+        &mut self,
+        path: &mut Vec<Segment<'v>>,
+        saved: Option<Value<'v>>,
+        now: Option<Value<'v>>,
+    ) {
+        let is_same = match (saved, now) {
+            _ if is_judged_apart(path) => true,
+            (None, Some(now)) => self.edition == Edition::First && may_be_absent(path, now),
+            (Some(saved), Some(now)) if saved.kind() == now.kind() => match saved.kind() {
+                _ if is_wording(path, now) => true,
+                Kind::Object => return self.objects(path, saved, now),
+                Kind::Array => return self.arrays(path, saved, now),
+                _ => saved.as_str() == now.as_str() && saved.as_f64() == now.as_f64(),
+            },
+            _ => false,
+        };
+        if !is_same {
+            self.out.add(|| sentence(&shown_path(path), shown(saved), shown(now)));
+        }
+    }
+
+    fn objects<'v>(&mut self, path: &mut Vec<Segment<'v>>, saved: Value<'v>, now: Value<'v>) {
+        if let [_, Member("evidence"), Member("options")] = path[..] {
+            let files = (self.edition == Edition::First).then_some(self.options);
+            return compare_options(saved, now, files, &mut self.out);
+        }
+        let mut unmatched: HashMap<_, _> = saved.members().collect();
+        for (name, value) in now.members() {
+            self.below(path, Member(name), unmatched.remove(name), Some(value));
+        }
+        for (name, value) in saved.members().filter(|(name, _)| unmatched.contains_key(name)) {
+            self.below(path, Member(name), Some(value), None);
+        }
+    }
+
+    fn arrays<'v>(&mut self, path: &mut Vec<Segment<'v>>, saved: Value<'v>, now: Value<'v>) {
+        let [mut saved, mut now] = [saved, now].map(|array| array.as_array().into_iter().flatten());
+        if self.edition == Edition::First && may_have_grown(path) {
+            let by_name: HashMap<_, _> =
+                now.map(|element| (element_name(element), element)).collect();
+            for (at, element) in saved.enumerate() {
+                let today = by_name.get(&element_name(element)).copied();
+                self.below(path, Element(at), Some(element), today);
+            }
+            return;
+        }
+        for at in 0.. {
+            match (saved.next(), now.next()) {
+                (None, None) => break,
+                (saved, now) => self.below(path, Element(at), saved, now),
+            }
+        }
+    }
+
+    fn below<'v>(
+        &mut self,
+        path: &mut Vec<Segment<'v>>,
+        segment: Segment<'v>,
+        saved: Option<Value<'v>>,
+        now: Option<Value<'v>>,
+    ) {
+        path.push(segment);
+        self.values(path, saved, now);
+        path.pop();
+    }
+}
+
+fn is_judged_apart(path: &[Segment]) -> bool {
+    matches!(
+        path,
+        [Member("proof_ref")]
+            | [Member("developer_fields"), Member("schema")]
+            | [Member("developer_fields"), Member("evidence"), Member("ruleset")]
+    )
+}
+
+/// Whether a value says nothing of the evidence: it is wording, or the name of a file.
+fn is_wording(path: &[Segment], value: Value) -> bool {
+    match path {
+        [Member("agent_message")] | [_, Member("inputs"), Element(_), Member("name")] => true,
+        [_, Member("findings"), Element(_), Member("message")] => true,
+        [.., Member("counterexamples"), _, Member("initial" | "steps" | "cycle")] => true,
+        // A log can put a count under this name, but never a string.
+        [.., Member("file")] => value.kind() == Kind::String,
+        _ => false,
+    }
+}
+
+/// Whether a result of the first edition can lack this without hiding what decides its verdict.
+fn may_be_absent(path: &[Segment], today: Value) -> bool {
+    match path {
+        [_] | [.., Element(_)] => false,
+        [_, Member("is_valid" | "constraint_id" | "rules" | "findings" | "runs")] => false,
+        [_, Member("evidence"), Member("claim" | "inputs" | "options" | "checked")] => false,
+        [_, Member("rules"), _] => today.is_empty(),
+        _ => true,
+    }
+}
+
+/// Whether this is a list to which later releases add.
+fn may_have_grown(path: &[Segment]) -> bool {
+    matches!(
+        path,
+        [_, Member("runs")]
+            | [_, Member("runs"), _, Member("properties")]
+            | [_, Member("coverage"), Member("not_checked")]
+    )
+}
+
+/// What tells an element of such a list from the others.
+fn element_name(element: Value) -> String {
+    match element.as_object() {
+        Some(object) => {
+            let names = object.pick(["name", "model", "config", "constants"]);
+            Json::array(names.map(|value| value.map(Value::canonical))).compact()
+        }
+        None => element.canonical(),
+    }
+}
+
+fn shown_path(path: &[Segment]) -> String {
+    let segments = path.iter().map(|segment| match segment {
+        Member(name) => format!(".{}", shown_name(name)),
+        Element(at) => format!("[{at}]"),
+    });
+    let text: String = segments.collect();
+    text.strip_prefix(".developer_fields.").unwrap_or(text.trim_start_matches('.')).into()
+}
