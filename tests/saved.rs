@@ -212,7 +212,8 @@ fn only_the_reader_may_have_chain_records_read_as_a_trace() {
     // The payloads are sound, and the chain is not.
     desk.edit(STREAM, "9b08923d-10c6", "0b08923d-10c6");
     desk.run(&format!("verify {STREAM}"), 1);
-    desk.run(&format!("verify --trace {STREAM} --save result.json --output r.json {IDENTITY}"), 0);
+    let line = format!("verify --trace {STREAM} --format json --output r.json {IDENTITY}");
+    desk.write("result.json", &desk.run(&line, 0));
     desk.says(&format!("replay result.json {STREAM}"), 1, "give --trace if you accept that");
     desk.says(&format!("replay r.json {STREAM}"), 1, "mode: the record has trace");
     for record in ["result.json", "r.json"] {
@@ -266,9 +267,8 @@ fn a_report_s_input_fails_on_earlier_findings_though_the_period_has_its_own() {
 fn a_record_that_needs_a_checkpoint_says_so() {
     let desk = desk("needs_checkpoint");
     let resumed = format!("{TRACE} --checkpoint saved/1/trace.checkpoint");
-    desk.command(&format!("verify {resumed} --save result.json --output r.json {IDENTITY}"))
-        .output()
-        .unwrap();
+    let line = format!("verify {resumed} --format json --output r.json {IDENTITY}");
+    desk.write("result.json", &desk.run(&line, 1));
     for record in ["result.json", "r.json"] {
         desk.says(&format!("replay {record} {TRACE}"), 2, "replay needs --checkpoint");
     }
@@ -282,7 +282,7 @@ fn the_order_of_repeated_demands_does_not_matter() {
             "{STREAM} --expected-refusal-count 1 --expected-fence-epoch {a} --expected-fence-epoch {b}"
         )
     };
-    desk.run(&format!("verify {} --save result.json", flags(1, 2)), 1);
+    desk.write("result.json", &desk.run(&format!("verify {} --format json", flags(1, 2)), 1));
     desk.says(&format!("replay result.json {}", flags(1, 3)), 1, "options.expected_fence_epoch");
     let swapped = desk.run(&format!("replay result.json {}", flags(2, 1)), 1);
     assert!(!swapped.contains("options.expected_fence_epoch"), "{swapped}");
@@ -307,7 +307,7 @@ fn a_number_that_a_result_would_round_is_refused() {
 #[test]
 fn many_extra_members_are_counted_and_few_are_listed() {
     let desk = desk("members");
-    desk.run(&format!("verify {TRACE} --save result.json"), 0);
+    desk.write("result.json", &desk.run(&format!("verify {TRACE} --format json"), 0));
     let extra = String::from_iter((0..200_000).map(|i| format!("\"m{i}\": 0, ")));
     desk.edit("result.json", "\"skipped\"", &(extra + "\"skipped\""));
     let output = desk.run(&format!("replay result.json {TRACE}"), 1);
