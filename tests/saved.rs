@@ -268,7 +268,7 @@ fn a_record_that_needs_a_checkpoint_says_so() {
     let desk = desk("needs_checkpoint");
     let resumed = format!("{TRACE} --checkpoint saved/1/trace.checkpoint");
     let line = format!("verify {resumed} --format json --output r.json {IDENTITY}");
-    desk.write("result.json", &desk.run(&line, 1));
+    desk.write("result.json", &desk.run(&line, 0));
     for record in ["result.json", "r.json"] {
         desk.says(&format!("replay {record} {TRACE}"), 2, "replay needs --checkpoint");
     }
