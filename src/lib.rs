@@ -47,6 +47,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! Save a result, and replay it as the other party would:
+//!
+//! ```
+//! use sealcheck::{Format, Input, Options, replay, verify};
+//!
+//! let evidence = || [Input::path("fixtures/stream/failing.jsonl")];
+//! let mut saved = Vec::new();
+//! verify(evidence(), &Options::default())?.write(Format::Json, &mut saved)?;
+//!
+//! let again = replay(Input::reader("result", &saved[..]), evidence(), &Options::default())?;
+//! assert!(again.is_reproduced() && !again.verdict().is_verified());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! Search a model:
 //!
 //! ```
@@ -133,6 +147,7 @@ pub use conformance::time::report_time;
 pub use conformance::{ConformanceReport, Identity, Posture, Signer};
 pub use crypto::Digest;
 pub use custody::root as archive_root;
+pub use explore::{Counterexample, Step, Variables};
 pub use finding::{Finding, Location};
 pub use input::{Input, InputDigest};
 pub use prove::{Proof, ProveOptions, Run, draw, prove};

@@ -180,6 +180,10 @@ impl Error {
         Self::new(ErrorKind::Usage, message)
     }
 
+    pub(crate) fn internal(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Internal, format!("internal error: {cause}"))
+    }
+
     /// An error about `file` as a whole.
     pub(crate) fn unreadable(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
         let error = Self::new(ErrorKind::Unreadable, format!("{file}: {cause}"));

@@ -22,14 +22,14 @@ pub fn refuse_overwrite(outputs: &[(&str, &Path)], inputs: &[&Path]) -> Result<(
     let mut taken = Vec::new();
     for &input in inputs {
         let input = if input == Path::new("-") { Path::new("/dev/stdin") } else { input };
-        taken.push(Claim::of(&archive_root(input)));
+        taken.push(Footprint::of(&archive_root(input)));
         if input.is_dir() {
             let has_links = outputs.iter().any(|(_, output)| has_other_names(output));
             claim_within(input, has_links, &mut taken);
         }
     }
     for (flag, output) in outputs {
-        let claim = Claim::of(output);
+        let claim = Footprint::of(output);
         if let Some(other) = taken.iter().find(|other| other.covers(&claim)) {
             return Err(Error::usage(format!(
                 "{flag} {} would write over or into {}; name another file",
@@ -37,7 +37,7 @@ pub fn refuse_overwrite(outputs: &[(&str, &Path)], inputs: &[&Path]) -> Result<(
                 other.name.display()
             )));
         }
-        if is_batch_name(output) && inputs.iter().any(|input| Claim::of(input).covers(&claim)) {
+        if is_batch_name(output) && inputs.iter().any(|input| Footprint::of(input).covers(&claim)) {
             let name = output.display();
             return Err(Error::usage(format!("{flag} {name} would write over or beside a batch")));
         }
@@ -47,14 +47,14 @@ pub fn refuse_overwrite(outputs: &[(&str, &Path)], inputs: &[&Path]) -> Result<(
 }
 
 /// A file, or a folder with all that is in it.
-struct Claim {
+struct Footprint {
     name: PathBuf,
     /// With no links in it, and in one case where case does not count.
     place: PathBuf,
     identity: Option<(u64, u64)>,
 }
 
-impl Claim {
+impl Footprint {
     fn of(name: &Path) -> Self {
         let place = in_one_case(resolve(name), IGNORES_CASE);
         Self { name: name.into(), place, identity: identity(&resolve(name)).or(identity(name)) }
@@ -68,7 +68,7 @@ impl Claim {
 
 /// Claims what an archive reaches outside its root: where its links lead, and batches beside it.
 /// If an output is a hard link, it claims every file that is one too.
-fn claim_within(archive: &Path, has_links: bool, taken: &mut Vec<Claim>) {
+fn claim_within(archive: &Path, has_links: bool, taken: &mut Vec<Footprint>) {
     let root = archive_root(archive);
     let (mut unread, mut visited) = (vec![archive.to_path_buf(), root.clone()], HashSet::new());
     while let Some(folder) = unread.pop() {
@@ -84,7 +84,7 @@ fn claim_within(archive: &Path, has_links: bool, taken: &mut Vec<Claim>) {
                 true => kind.is_symlink() || has_links && has_other_names(&path),
                 false => is_batch_name(&path),
             };
-            taken.extend(is_claimed.then(|| Claim::of(&path)));
+            taken.extend(is_claimed.then(|| Footprint::of(&path)));
             if kind.is_dir() || kind.is_symlink() && path.is_dir() {
                 unread.push(path);
             }
@@ -144,7 +144,7 @@ mod tests {
 
     #[test]
     fn names_that_differ_in_case_clash_only_where_case_does_not_count() {
-        let claim = |name: &str, ignores_case| Claim {
+        let claim = |name: &str, ignores_case| Footprint {
             name: name.into(),
             place: in_one_case(name.into(), ignores_case),
             identity: None,

@@ -48,17 +48,21 @@ named! {
     }
 }
 
+/// A shortest run of a model that breaks a property.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Counterexample {
     /// The first state, or the failing case.
     pub initial: Variables,
+    /// What happens from there, in order.
     pub steps: Vec<Step>,
     /// For liveness, the steps that then repeat for ever. With none, the run idles.
     pub cycle: Option<Vec<Step>>,
 }
 
+/// One move of a model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
+    /// The action, with its parameters.
     pub action: String,
     /// Only the variables that the action changed, with their new values.
     pub changes: Variables,
@@ -79,12 +83,12 @@ pub struct Drawing {
 pub struct Variables(pub Vec<(String, String)>);
 
 impl Variables {
-    pub fn with(mut self, name: impl Into<String>, value: impl Debug) -> Self {
+    pub(crate) fn with(mut self, name: impl Into<String>, value: impl Debug) -> Self {
         self.0.push((name.into(), format!("{value:?}")));
         self
     }
 
-    pub fn with_option(self, name: impl Into<String>, value: Option<impl Debug>) -> Self {
+    pub(crate) fn with_option(self, name: impl Into<String>, value: Option<impl Debug>) -> Self {
         match value {
             Some(value) => self.with(name, value),
             None => self.with(name, format_args!("none")),
@@ -92,12 +96,12 @@ impl Variables {
     }
 
     /// Adds `name[0]`, `name[1]` and so on.
-    pub fn with_each(self, name: &str, values: impl IntoIterator<Item: Debug>) -> Self {
+    pub(crate) fn with_each(self, name: &str, values: impl IntoIterator<Item: Debug>) -> Self {
         let values = values.into_iter().enumerate();
         values.fold(self, |all, (i, value)| all.with(format!("{name}[{i}]"), value))
     }
 
-    pub fn changed_since(&self, before: &Self) -> Self {
+    pub(crate) fn changed_since(&self, before: &Self) -> Self {
         let changed = self.0.iter().zip(&before.0).filter(|(new, old)| new != old);
         Self(changed.map(|(new, _)| new.clone()).collect())
     }

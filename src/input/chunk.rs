@@ -105,8 +105,7 @@ impl Origin {
     pub fn error(&self, start: Position, text: &[u8], error: &json::Error) -> Error {
         let line = start.line + error.line - 1;
         let column = if error.line == 1 { start.column + error.column - 1 } else { error.column };
-        let place = format!("{}:{line}:{column}", self.name);
-        Error::unreadable(place, hint::cause(&self.head, text, error))
+        Error::unreadable_at(&self.name, line, Some(column), hint::cause(&self.head, text, error))
     }
 }
 

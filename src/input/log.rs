@@ -130,7 +130,7 @@ impl<'a> Log<'a> {
             let examined = piece.chunk.entries().try_for_each(|entry| {
                 let entry = entry.parse(document)?;
                 examine(&entry, scratch, facts).map_err(|cause| {
-                    Error::unreadable(format!("{}:{}", piece.chunk.file_name(), entry.line), cause)
+                    Error::unreadable_at(piece.chunk.file_name(), entry.line, None, cause)
                 })
             });
             piece.then = examined.err().or(piece.then.take());

@@ -55,8 +55,7 @@ impl<Job: Default> Pipeline<'_, Job> {
     /// Thread number `number`. A panic in it stops the others and becomes an error.
     fn worker<'s>(&'s self, scope: &'s Scope<'s, '_>, number: usize) {
         if catch_unwind(AssertUnwindSafe(|| self.jobs(scope, number))).is_err() {
-            lock(&self.sink).failure =
-                Some(Error::unreadable("internal error", "a worker panicked"));
+            lock(&self.sink).failure = Some(Error::internal("a worker panicked"));
             self.turn.notify_all();
         }
     }

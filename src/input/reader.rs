@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
     fn fill(&mut self, bytes: &mut Vec<u8>, wanted: usize) -> Result<(), Error> {
         let is_first = self.source.length() == 0;
         self.source.fill(bytes, wanted).map_err(|error| {
-            Error::unreadable(format!("{}:{}", self.origin.name, self.framer.position.line), error)
+            Error::unreadable_at(&self.origin.name, self.framer.position.line, None, error)
         })?;
         if is_first {
             Arc::make_mut(&mut self.origin).head = bytes.iter().copied().take(32).collect();
@@ -98,6 +98,6 @@ impl<'a> Reader<'a> {
                 MAX_ENTRY >> 20
             )
         });
-        Error::unreadable(format!("{}:{}", self.origin.name, start.line), cause)
+        Error::unreadable_at(&self.origin.name, start.line, None, cause)
     }
 }

@@ -193,11 +193,7 @@ fn the_pipeline_folds_in_order_and_a_panic_anywhere_is_an_error() {
                 Ok(())
             },
         );
-        let expected = if stage == 3 {
-            Ok(())
-        } else {
-            Err(Error::unreadable("internal error", "a worker panicked"))
-        };
+        let expected = if stage == 3 { Ok(()) } else { Err(Error::internal("a worker panicked")) };
         assert_eq!((outcome, folded.len() == 50), (expected, stage == 3));
         assert!(folded.iter().copied().eq(0..folded.len()));
     }

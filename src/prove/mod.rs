@@ -3,7 +3,7 @@
 use std::num::NonZero;
 use std::thread::available_parallelism;
 
-use crate::explore::{Budget, MOST_STATES, Outcome, map_in_parallel};
+use crate::explore::{Budget, Counterexample, MOST_STATES, Outcome, map_in_parallel};
 use crate::json::{self, Json};
 use crate::models::{Constants, Instance, Pin, Value, pins};
 use crate::verdict::{Error, RULESET, Reason, Verdict};
@@ -203,6 +203,12 @@ impl Run {
     /// The names of the properties found violated, sorted.
     pub fn violated(&self) -> Vec<&str> {
         self.outcome.violated().iter().map(|(property, _)| property.name).collect()
+    }
+
+    /// The run that breaks `property`, if it is one of [`Self::violated`].
+    pub fn counterexample(&self, property: &str) -> Option<&Counterexample> {
+        let mut violated = self.outcome.violated().into_iter();
+        violated.find(|(judged, _)| judged.name == property).map(|(_, run)| run)
     }
 
     pub(crate) fn matches_pin(&self) -> bool {

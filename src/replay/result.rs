@@ -39,9 +39,8 @@ pub fn split_today(
     take_finding: impl FnMut(&[u8], usize),
 ) -> Result<Document, Error> {
     let mut splitter = Splitter::new(take_finding);
-    write(&mut splitter).map_err(|error| Error::unreadable("the new result", error))?;
-    Document::from_file(&splitter.into_rest())
-        .map_err(|error| Error::unreadable("the new result", error))
+    write(&mut splitter).map_err(Error::internal)?;
+    Document::from_file(&splitter.into_rest()).map_err(Error::internal)
 }
 
 /// Compares `record` with the result that `write` gives. `options` are those of the new run.
