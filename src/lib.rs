@@ -130,6 +130,7 @@ mod finding;
 mod findings;
 mod input;
 mod json;
+mod memory;
 mod models;
 mod named;
 mod period;

@@ -130,3 +130,67 @@ fn refusals() {
     ];
     insta::assert_snapshot!(transcript(2, &commands));
 }
+
+/// The exit code and the errors of a command that may use only so much address space.
+#[cfg(target_os = "linux")]
+fn within(mebibytes: u32, arguments: &str) -> (Option<i32>, String) {
+    let script = format!("ulimit -v {} && exec \"$0\" {arguments}", mebibytes * 1024);
+    let output =
+        Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_sealcheck")]).output().unwrap();
+    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_search_that_outgrows_memory_says_so() {
+    let record = format!("{}/large-search.json", env!("CARGO_TARGET_TMPDIR"));
+    let (_, result) = prove("topology --set Modules=64 --max-states 1 --format json");
+    let result = result.replace(r#""max_states": 1"#, r#""max_states": 2000000000"#);
+    std::fs::write(&record, result).unwrap();
+    let commands = [
+        (1024, "prove topology --set Modules=64 --set MaxLosses=64 --threads 64"),
+        (1024, &format!("replay '{record}'")),
+        (64, "prove DistributedCBF --set N=6"),
+        (64, "prove LangGraphHarness --set MaxTurns=5"),
+        (64, "prove heartbeat --set Neighbors=64"),
+        (64, "prove ballot --set Voters=64 --set Talliers=64"),
+        // The states fit, but not the graph that liveness needs.
+        (64, "prove heartbeat --set Neighbors=1 --set Timeout=1500 --set MaxTickGap=1000"),
+    ];
+    for (mebibytes, arguments) in commands {
+        let (code, error) = within(mebibytes, arguments);
+        assert!(code == Some(2) && error.contains("out of memory"), "{arguments}: {error}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn threads_that_do_not_fit_are_done_without() {
+    assert_eq!(within(1024, "prove --threads 64"), (Some(0), String::new()));
+    assert_eq!(
+        within(100, "prove DistributedCBF --set N=4 --threads 64"),
+        (Some(0), String::new())
+    );
+}
+
+#[test]
+fn a_pass_says_first_what_was_proved_and_what_the_controls_are_for() {
+    let (_, text) = prove("");
+    let place = |words| text.find(words).unwrap_or_else(|| panic!("{words}: {text}"));
+    assert!(place("Nothing is executed without a seal") < place("A negative control is"));
+    assert!(place("A negative control is") < place("NoDirectBind"));
+    assert!(!text.to_lowercase().contains("violated"));
+    assert!(prove("governance --config ungated").1.contains("That is expected"));
+    assert!(!prove("heartbeat --set MaxTickGap=9 --set Neighbors=1").1.contains("expected"));
+}
+
+#[test]
+fn explain_takes_a_model_or_a_property() {
+    let explain = |name| sealcheck::explain(Some(name));
+    let pages =
+        ["distributed-cbf", "NoDirectBind", "p5", "TickStepEdges"].map(|it| explain(it).unwrap());
+    assert!(pages[1].contains("model governance") && pages[1].contains("model LangGraphHarness"));
+    assert!(explain("no_direct_bind").unwrap().contains("What it demands"));
+    assert!(explain("nothing").is_err());
+    insta::assert_snapshot!(pages.join("\n----\n"));
+}

@@ -42,7 +42,7 @@ Usage: sealcheck COMMAND [ARGUMENTS]
 Commands:
   verify FILE...         Check a trace, an evidence stream or a custody archive
   prove [MODEL]          Check the formal models by exhaustive search
-  explain [RULE]         Say what a rule demands, and what else can break it
+  explain [NAME]         Say what a rule demands, or what a model or a property claims
   replay RECORD FILE...  Run a saved result or report again, and say if it is true
   canonical FILE         Write a JSON document in RFC 8785 form
   verify-report FILE     Check that a conformance report is well formed, and who signed it
@@ -59,13 +59,15 @@ Exit codes: 0 verified; 1 a finding, or nothing to check; 2 bad arguments or unr
 ";
 
 const EXPLAIN_HELP: &str = "\
-Usage: sealcheck explain [RULE]
+Usage: sealcheck explain [RULE | MODEL | PROPERTY]
 
 Says what a rule demands, why it matters, and which honest situations also break it.
-With no rule, it lists them all.
+Of a model or a property of prove, it says what is claimed. With no name, it lists the rules.
 
-Example:
+Examples:
   sealcheck explain no_direct_bind
+  sealcheck explain governance
+  sealcheck explain P5
 ";
 
 const CANONICAL_HELP: &str = "\

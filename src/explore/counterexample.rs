@@ -1,23 +1,24 @@
 //! Replays what a search found against the model alone, before anyone is shown it.
 
-use super::property::Claim;
-use super::search::Search;
-use super::store::Id;
-use super::{Counterexample, Model, Property, Step, Variables};
+use super::model::{Claim, Model, Property};
+use super::result::{Counterexample, Step, Variables};
+use super::search::{Search, Witness};
+use crate::memory::{OutOfMemory, require_room};
 
-/// A run. Actions are named by their places in the model's list.
-pub struct Path {
-    pub start: Id,
-    pub actions: Vec<usize>,
-    pub cycle: Option<Vec<usize>>,
-}
+/// More than it takes to hold and then show one variable of one step.
+const BYTES_A_VARIABLE: usize = 1024;
 
 /// Panics unless `path` is a run of the model that breaks `property`: that is a bug of ours.
-pub fn replay<M: Model>(search: &Search<M>, property: &Property<M>, path: &Path) -> Counterexample {
+pub fn replay<M: Model>(
+    search: &Search<M>,
+    property: &Property<M>,
+    path: &Witness,
+) -> Result<Counterexample, OutOfMemory> {
     let model = search.model;
     let actions = path.actions.iter().chain(path.cycle.iter().flatten());
     let actions: Vec<_> = actions.map(|&place| search.actions[place]).collect();
     let mut states = vec![search.store.states()[path.start as usize].clone()];
+    require_room(actions.len() * model.variables(&states[0]).0.len() * BYTES_A_VARIABLE)?;
     assert!(model.initial().contains(&states[0]), "a counterexample starts in an initial state");
     for (i, &action) in actions.iter().enumerate() {
         states.push(model.step(&states[i], action).expect("a counterexample's steps are enabled"));
@@ -45,7 +46,7 @@ pub fn replay<M: Model>(search: &Search<M>, property: &Property<M>, path: &Path)
     };
     let mut steps: Vec<_> = actions.iter().zip(shown.windows(2)).map(step).collect();
     let cycle = path.cycle.is_some().then(|| steps.split_off(length));
-    Counterexample { initial: shown[0].clone(), steps, cycle }
+    Ok(Counterexample { initial: shown[0].clone(), steps, cycle })
 }
 
 /// Whether `states` end where they begin, and every fair action is taken or somewhere disabled.

@@ -1,10 +1,12 @@
 //! The transitions between stored states, which liveness and drawings need and safety does not.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
+use std::ops::Range;
 
+use super::model::Model;
 use super::search::Search;
-use super::store::{Id, hash};
-use super::{Model, map_in_parallel};
+use super::store::{StateId, hash};
+use crate::memory::{OutOfMemory, filled, push, require_room, reserve};
 
 pub struct Graph {
     /// The edges out of state `i` are `edges[starts[i]..starts[i + 1]]`.
@@ -16,31 +18,36 @@ pub struct Graph {
 pub struct Edge {
     /// Its place in the model's list of actions.
     pub action: u32,
-    pub to: Id,
+    pub to: StateId,
 }
 
 impl Graph {
-    pub fn of<M: Model>(search: &Search<M>, threads: usize) -> Self {
+    pub fn of<M: Model>(search: &Search<M>) -> Result<Self, OutOfMemory> {
         let states = search.store.states();
-        let pieces = map_in_parallel(&search.pieces(0..states.len()), threads, |piece| {
+        let edges_of = |piece: Range<usize>| {
             let (mut ends, mut edges) = (Vec::new(), Vec::new());
-            for state in &states[piece.clone()] {
+            for state in &states[piece] {
                 edges.extend(search.successors(state).filter_map(|(action, next)| {
                     Some(Edge { action: action as u32, to: search.store.find(hash(&next), &next)? })
                 }));
                 ends.push(edges.len());
             }
             (ends, edges)
-        });
+        };
         let mut graph = Self { starts: vec![0], edges: Vec::new() };
-        for (ends, edges) in pieces {
-            graph.starts.extend(ends.iter().map(|end| graph.edges.len() + end));
-            graph.edges.extend(edges);
+        reserve(&mut graph.starts, states.len())?;
+        let mut waiting = 0..states.len();
+        while !waiting.is_empty() {
+            for (ends, edges) in search.map_some(&mut waiting, edges_of)? {
+                graph.starts.extend(ends.iter().map(|end| graph.edges.len() + end));
+                reserve(&mut graph.edges, edges.len())?;
+                graph.edges.extend(edges);
+            }
         }
-        graph
+        Ok(graph)
     }
 
-    pub fn edges(&self, from: Id) -> &[Edge] {
+    pub fn edges(&self, from: StateId) -> &[Edge] {
         &self.edges[self.starts[from as usize]..self.starts[from as usize + 1]]
     }
 
@@ -48,62 +55,69 @@ impl Graph {
     /// Each source comes with the steps already taken to reach it, in rising order of those.
     pub fn shortest_walk(
         &self,
-        sources: impl IntoIterator<Item = (Id, u32)>,
-        allowed: impl Fn(Id) -> bool,
-        goal: impl Fn(Id) -> bool,
-    ) -> Option<(Id, Vec<Edge>)> {
+        sources: impl IntoIterator<Item = (StateId, u32)>,
+        allowed: impl Fn(StateId) -> bool,
+        goal: impl Fn(StateId) -> bool,
+    ) -> Result<Option<(StateId, Vec<Edge>)>, OutOfMemory> {
         let mut sources = sources.into_iter().peekable();
-        let mut came_from: HashMap<Id, Option<(Id, Edge)>> = HashMap::new();
+        let mut came_from: HashMap<StateId, Option<(StateId, Edge)>> = HashMap::new();
         let mut arrivals = Vec::new();
         for steps in 0.. {
             while let Some((source, _)) = sources.next_if(|&(_, taken)| taken == steps) {
-                arrivals.push((source, None));
+                push(&mut arrivals, (source, None))?;
             }
             if arrivals.is_empty() && sources.peek().is_none() {
                 break;
             }
             for (mut id, step) in std::mem::take(&mut arrivals) {
-                let Entry::Vacant(unseen) = came_from.entry(id) else { continue };
-                unseen.insert(step);
+                if came_from.contains_key(&id) {
+                    continue;
+                }
+                if came_from.len() == came_from.capacity() {
+                    // The table doubles, and is never full.
+                    require_room(3 * came_from.len() * size_of_val(&(id, step)))?;
+                }
+                came_from.insert(id, step);
                 if goal(id) {
                     let mut walk = Vec::new();
                     while let Some((before, edge)) = came_from[&id] {
-                        walk.push(edge);
+                        push(&mut walk, edge)?;
                         id = before;
                     }
                     walk.reverse();
-                    return Some((id, walk));
+                    return Ok(Some((id, walk)));
                 }
+                reserve(&mut arrivals, self.edges(id).len())?;
                 let onward = self.edges(id).iter().filter(|edge| allowed(edge.to));
                 arrivals.extend(onward.map(|&edge| (edge.to, Some((id, edge)))));
             }
         }
-        None
+        Ok(None)
     }
 
     /// Tarjan's algorithm, with a stack of its own in place of recursion. Calls `found` with each
     /// strongly connected component of the `allowed` states that one of `roots` reaches.
     pub fn components(
         &self,
-        roots: impl IntoIterator<Item = Id>,
-        allowed: impl Fn(Id) -> bool,
-        mut found: impl FnMut(&[Id]),
-    ) {
+        roots: impl IntoIterator<Item = StateId>,
+        allowed: impl Fn(StateId) -> bool,
+        mut found: impl FnMut(&[StateId]),
+    ) -> Result<(), OutOfMemory> {
         const UNSEEN: u32 = 0;
         const DONE: u32 = u32::MAX;
         // The states whose component is not yet complete. A state's rank is its place there, from 1.
         let mut open = Vec::new();
         // The lowest rank that each state is known to reach.
-        let mut low = vec![UNSEEN; self.starts.len() - 1];
+        let mut low = filled(UNSEEN, self.starts.len() - 1)?;
         // The depth-first path: a state, its rank, and the edges still to follow.
         let mut path = Vec::new();
         for root in roots {
             let mut entering = (low[root as usize] == UNSEEN).then_some(root);
             loop {
                 if let Some(id) = entering.take() {
-                    open.push(id);
+                    push(&mut open, id)?;
                     low[id as usize] = open.len() as u32;
-                    path.push((id as usize, open.len(), self.edges(id)));
+                    push(&mut path, (id as usize, open.len(), self.edges(id)))?;
                 }
                 let Some((id, rank, edges)) = path.last_mut() else { break };
                 match edges.split_first() {
@@ -127,5 +141,6 @@ impl Graph {
                 }
             }
         }
+        Ok(())
     }
 }

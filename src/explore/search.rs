@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use super::counterexample::Path;
-use super::property::Claim;
-use super::store::{Id, Store, hash};
-use super::{Model, Property, map_in_parallel};
+use super::model::{Claim, Model, Property};
+use super::parallel::{map_in_parallel, threads_with_room};
+use super::store::{StateId, StateStore, hash};
+use crate::memory::{OutOfMemory, WORTH_ASKING, require_room, reserve};
 
 /// How many pairs of a state and an action one piece tries.
 const PIECE: usize = 8192;
@@ -16,19 +16,43 @@ const PIECE: usize = 8192;
 /// How many pieces each thread gets before the store takes in their states.
 const PIECES_A_THREAD: usize = 16;
 
+/// What an allocator adds to a state's heap data, and what a step may add to a small state's.
+const HEAP_SLACK: usize = 512;
+
+/// The most that a search may store.
+#[derive(Clone, Copy)]
+pub struct Capacity {
+    pub states: usize,
+    /// Of the states themselves, with their heap data.
+    pub bytes: u64,
+}
+
 pub struct Search<'a, M: Model> {
     pub model: &'a M,
     pub actions: Vec<M::Action>,
     pub properties: Vec<Property<M>>,
-    pub store: Store<M::State>,
+    pub store: StateStore<M::State>,
     /// For each state, the one that it was first reached from. An initial state is its own.
-    pub parents: Vec<Id>,
-    pub tally: Tally,
+    pub parents: Vec<StateId>,
+    pub sightings: Sightings,
     pub hit_limit: bool,
+    capacity: Capacity,
+    threads: usize,
+    stored_bytes: u64,
+    /// The most heap data that any stored state has.
+    widest_heap: usize,
+}
+
+/// A run of the model. Actions are named by their places in the model's list.
+pub struct Witness {
+    pub start: StateId,
+    pub actions: Vec<usize>,
+    /// What then repeats for ever.
+    pub cycle: Option<Vec<usize>>,
 }
 
 /// What was seen while some states were expanded.
-pub struct Tally {
+pub struct Sightings {
     pub transitions: u64,
     pub ends: u64,
     /// One for each action.
@@ -42,49 +66,79 @@ pub struct Score {
     pub applies: u64,
     pub violations: u64,
     /// The first state that breaks an invariant, or state and action that break a step property.
-    pub first: Option<(Id, Option<usize>)>,
+    pub first: Option<(StateId, Option<usize>)>,
 }
 
 /// A state that may be new.
 struct Candidate<S> {
     hash: u64,
-    parent: Option<Id>,
+    parent: Option<StateId>,
     state: S,
 }
 
 impl<'a, M: Model> Search<'a, M> {
-    /// Explores every state, past violations too, unless there are more than `max_states`.
-    pub fn run(model: &'a M, max_states: usize, threads: usize) -> Self {
+    pub fn new(model: &'a M, capacity: Capacity, threads: usize) -> Self {
         let (actions, properties) = (model.actions(), model.properties());
-        let tally = Tally::new(actions.len(), properties.len());
-        let (store, parents) = (Store::new(), Vec::new());
-        let mut search =
-            Self { model, actions, properties, store, parents, tally, hit_limit: false };
-
-        let initial = model.initial().into_iter();
-        let initial = initial.map(|state| Candidate { hash: hash(&state), parent: None, state });
-        search.admit(initial.collect(), max_states);
-
-        let mut level = 0..search.parents.len();
-        while !level.is_empty() && !search.hit_limit {
-            for batch in search.pieces(level.clone()).chunks(threads * PIECES_A_THREAD) {
-                let found = map_in_parallel(batch, threads, |piece| search.expand(piece.clone()));
-                for (tally, candidates) in found {
-                    search.tally.add(&tally);
-                    search.admit(candidates, max_states);
-                    if search.hit_limit {
-                        return search;
-                    }
-                }
-            }
-            level = level.end..search.parents.len();
+        Self {
+            model,
+            sightings: Sightings::new(actions.len(), properties.len()),
+            actions,
+            properties,
+            store: StateStore::new(),
+            parents: Vec::new(),
+            hit_limit: false,
+            capacity,
+            threads,
+            stored_bytes: 0,
+            widest_heap: 0,
         }
-        search
     }
 
-    pub fn pieces(&self, states: Range<usize>) -> Vec<Range<usize>> {
-        let (size, end) = (PIECE.div_ceil(self.actions.len().max(1)), states.end);
-        states.step_by(size).map(|start| start..end.min(start + size)).collect()
+    /// Explores every state, past violations too, unless they exceed the capacity.
+    pub fn run(&mut self) -> Result<(), OutOfMemory> {
+        let initial = self.model.initial().into_iter();
+        let initial = initial.map(|state| Candidate { hash: hash(&state), parent: None, state });
+        self.admit(initial.collect())?;
+
+        let mut waiting = 0..self.parents.len();
+        while !waiting.is_empty() && !self.hit_limit {
+            for (sightings, candidates) in self.map_some(&mut waiting, |it| self.expand(it))? {
+                self.sightings.add(&sightings);
+                self.admit(candidates)?;
+                if self.hit_limit {
+                    break;
+                }
+            }
+            if waiting.is_empty() {
+                waiting.end = self.parents.len();
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes some pieces from the front of `states`, and gives what `work` makes of each.
+    /// There is room for it to keep every successor.
+    pub fn map_some<R: Send>(
+        &self,
+        states: &mut Range<usize>,
+        work: impl Fn(Range<usize>) -> R + Sync,
+    ) -> Result<Vec<R>, OutOfMemory> {
+        let size = PIECE.div_ceil(self.actions.len().max(1));
+        let threads = threads_with_room(self.threads.min(states.len().div_ceil(size)));
+        let heap = if self.widest_heap == 0 { 0 } else { 2 * self.widest_heap + HEAP_SLACK };
+        let bytes_a_state = self.actions.len() * (2 * size_of::<Candidate<M::State>>() + heap);
+        let mut count = states.len().min(size * threads * PIECES_A_THREAD);
+        while require_room(count.saturating_mul(bytes_a_state)).is_err() {
+            if count <= size {
+                return Err(OutOfMemory);
+            }
+            count = (count / size / 2).max(1) * size;
+        }
+        let taken = states.start..states.start + count;
+        states.start = taken.end;
+        let piece = |start| start..taken.end.min(start + size);
+        let pieces: Vec<_> = taken.clone().step_by(size).map(piece).collect();
+        Ok(map_in_parallel(&pieces, threads, |piece| work(piece.clone())))
     }
 
     /// Each enabled action, by its place in the list, and the state that it leads to.
@@ -94,7 +148,7 @@ impl<'a, M: Model> Search<'a, M> {
     }
 
     /// A shortest path from an initial state.
-    pub fn path_to(&self, mut id: Id) -> Path {
+    pub fn path_to(&self, mut id: StateId) -> Witness {
         let (states, mut actions) = (self.store.states(), Vec::new());
         while self.parents[id as usize] != id {
             let parent = self.parents[id as usize];
@@ -104,19 +158,19 @@ impl<'a, M: Model> Search<'a, M> {
             id = parent;
         }
         actions.reverse();
-        Path { start: id, actions, cycle: None }
+        Witness { start: id, actions, cycle: None }
     }
 
     /// Judges these states and their transitions, and gives the successors not yet stored.
-    fn expand(&self, piece: Range<usize>) -> (Tally, Vec<Candidate<M::State>>) {
-        let mut tally = Tally::new(self.actions.len(), self.properties.len());
+    fn expand(&self, piece: Range<usize>) -> (Sightings, Vec<Candidate<M::State>>) {
+        let mut sightings = Sightings::new(self.actions.len(), self.properties.len());
         let mut candidates: Vec<Candidate<M::State>> = Vec::with_capacity(PIECE / 4);
-        for (id, state) in (piece.start as Id..).zip(&self.store.states()[piece]) {
-            self.judge_state(id, state, &mut tally);
+        for (id, state) in (piece.start as StateId..).zip(&self.store.states()[piece]) {
+            self.judge_state(id, state, &mut sightings);
             let (first, mut hashes) = (candidates.len(), 0_u64);
             for (place, &action) in self.actions.iter().enumerate() {
                 let Some(next) = self.model.step(state, action) else { continue };
-                tally.enabled[place] = true;
+                sightings.enabled[place] = true;
                 let hash = hash(&next);
                 // Two actions may lead to one state. A bit for each hash spares most of the looking.
                 let bit = 1 << (hash % 64);
@@ -126,19 +180,19 @@ impl<'a, M: Model> Search<'a, M> {
                         .all(|other| other.hash != hash || other.state != next)
                 {
                     hashes |= bit;
-                    self.judge_step((id, place), state, &next, &mut tally);
+                    self.judge_step((id, place), state, &next, &mut sightings);
                     candidates.push(Candidate { hash, parent: Some(id), state: next });
                 }
             }
-            tally.ends += u64::from(candidates.len() == first);
+            sightings.ends += u64::from(candidates.len() == first);
         }
-        tally.transitions = candidates.len() as u64;
+        sightings.transitions = candidates.len() as u64;
         self.store.retain_new(&mut candidates, |candidate| (candidate.hash, &candidate.state));
-        (tally, candidates)
+        (sightings, candidates)
     }
 
-    fn judge_state(&self, id: Id, state: &M::State, tally: &mut Tally) {
-        for (property, score) in self.properties.iter().zip(&mut tally.scores) {
+    fn judge_state(&self, id: StateId, state: &M::State, sightings: &mut Sightings) {
+        for (property, score) in self.properties.iter().zip(&mut sightings.scores) {
             if let Claim::Invariant { when: Some(when), .. } = property.claim {
                 score.applies += u64::from(when(self.model, state));
             }
@@ -150,35 +204,47 @@ impl<'a, M: Model> Search<'a, M> {
 
     fn judge_step(
         &self,
-        (id, action): (Id, usize),
+        (id, action): (StateId, usize),
         old: &M::State,
         new: &M::State,
-        tally: &mut Tally,
+        sightings: &mut Sightings,
     ) {
-        for (property, score) in self.properties.iter().zip(&mut tally.scores) {
+        for (property, score) in self.properties.iter().zip(&mut sightings.scores) {
             if matches!(property.claim, Claim::Step(holds) if !holds(self.model, old, new)) {
                 score.count_violation(id, Some(action));
             }
         }
     }
 
-    fn admit(&mut self, candidates: Vec<Candidate<M::State>>, max_states: usize) {
+    fn admit(&mut self, candidates: Vec<Candidate<M::State>>) -> Result<(), OutOfMemory> {
+        self.store.reserve(candidates.len())?;
+        reserve(&mut self.parents, candidates.len())?;
         self.store.warm(candidates.iter().map(|candidate| candidate.hash));
+        let bytes_before = self.stored_bytes;
         for Candidate { hash, parent, state } in candidates {
             if self.store.find(hash, &state).is_some() {
                 continue;
             }
-            if self.parents.len() == max_states {
+            let heap = self.model.heap_bytes(&state);
+            self.widest_heap = self.widest_heap.max(heap);
+            self.stored_bytes += (size_of::<M::State>() + heap) as u64;
+            if self.parents.len() == self.capacity.states || self.stored_bytes > self.capacity.bytes
+            {
                 self.hit_limit = true;
-                return;
+                break;
             }
-            self.parents.push(parent.unwrap_or(self.parents.len() as Id));
+            self.parents.push(parent.unwrap_or(self.parents.len() as StateId));
             self.store.push(hash, state);
         }
+        // Many narrow levels add up, though none of them is worth asking for.
+        if self.stored_bytes / WORTH_ASKING as u64 != bytes_before / WORTH_ASKING as u64 {
+            require_room(WORTH_ASKING)?;
+        }
+        Ok(())
     }
 }
 
-impl Tally {
+impl Sightings {
     fn new(actions: usize, properties: usize) -> Self {
         let (enabled, scores) = (vec![false; actions], vec![Score::default(); properties]);
         Self { transitions: 0, ends: 0, enabled, scores }
@@ -197,7 +263,7 @@ impl Tally {
 }
 
 impl Score {
-    fn count_violation(&mut self, id: Id, action: Option<usize>) {
+    fn count_violation(&mut self, id: StateId, action: Option<usize>) {
         self.violations += 1;
         self.first.get_or_insert((id, action));
     }

@@ -3,18 +3,20 @@
 use std::hash::{Hash, Hasher};
 use std::hint::black_box;
 
+use crate::memory::{OutOfMemory, filled, reserve};
+
 /// A state's number.
-pub type Id = u32;
+pub type StateId = u32;
 
 /// A hash table with linear probing. The hash only says where to look: equality decides.
-pub struct Store<S> {
+pub struct StateStore<S> {
     states: Vec<S>,
     /// A power of two of them. An empty slot is 0; a full one has `id + 1` in the bits of
     /// [`Self::mask`], and bits of the hash above those, which spare most comparisons.
     slots: Vec<u32>,
 }
 
-impl<S: Clone + Eq + Hash> Store<S> {
+impl<S: Clone + Eq + Hash> StateStore<S> {
     pub fn new() -> Self {
         Self { states: Vec::new(), slots: vec![0; 64] }
     }
@@ -24,16 +26,30 @@ impl<S: Clone + Eq + Hash> Store<S> {
     }
 
     #[inline]
-    pub fn find(&self, hash: u64, state: &S) -> Option<Id> {
+    pub fn find(&self, hash: u64, state: &S) -> Option<StateId> {
         self.probe(hash, |id| self.states[id as usize] == *state).ok()
     }
 
-    /// Adds a state that is not there yet.
+    pub fn into_states(self) -> Vec<S> {
+        self.states
+    }
+
+    /// Makes room for `more` states.
+    pub fn reserve(&mut self, more: usize) -> Result<(), OutOfMemory> {
+        reserve(&mut self.states, more)?;
+        let slots = ((self.states.len() + more) / 3 * 4 + 4).next_power_of_two();
+        if slots > self.slots.len() {
+            self.slots = filled(0, slots)?;
+            for id in 0..self.states.len() {
+                self.index(hash(&self.states[id]), id);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a state that is not there yet, and for which room was reserved.
     #[inline]
     pub fn push(&mut self, hash: u64, state: S) {
-        if self.states.len() >= self.slots.len() / 4 * 3 {
-            self.grow();
-        }
         self.index(hash, self.states.len());
         self.states.push(state);
     }
@@ -45,7 +61,7 @@ impl<S: Clone + Eq + Hash> Store<S> {
     pub fn retain_new<T>(&self, items: &mut Vec<T>, key: impl Fn(&T) -> (u64, &S)) {
         self.warm(items.iter().map(|item| key(item).0));
         let likely = |(place, item)| Some((place, self.probe(key(item).0, |_| true).ok()?));
-        let likely: Vec<(usize, Id)> = items.iter().enumerate().filter_map(likely).collect();
+        let likely: Vec<(usize, StateId)> = items.iter().enumerate().filter_map(likely).collect();
         // Copying a state brings it into the cache, which pays unless the copy allocates.
         if !std::mem::needs_drop::<S>() {
             likely.iter().for_each(|&(_, id)| _ = black_box(self.states[id as usize].clone()));
@@ -78,7 +94,7 @@ impl<S: Clone + Eq + Hash> Store<S> {
 
     /// The state that `is_it` accepts, or else the first empty slot.
     #[inline(always)]
-    fn probe(&self, hash: u64, is_it: impl Fn(Id) -> bool) -> Result<Id, usize> {
+    fn probe(&self, hash: u64, is_it: impl Fn(StateId) -> bool) -> Result<StateId, usize> {
         let (mask, tag, mut place) = (self.mask(), self.tag(hash), self.home(hash));
         loop {
             match self.slots[place] {
@@ -95,13 +111,6 @@ impl<S: Clone + Eq + Hash> Store<S> {
     fn index(&mut self, hash: u64, id: usize) {
         if let Err(place) = self.probe(hash, |_| false) {
             self.slots[place] = self.tag(hash) | (id as u32 + 1);
-        }
-    }
-
-    fn grow(&mut self) {
-        self.slots = vec![0; self.slots.len() * 2];
-        for id in 0..self.states.len() {
-            self.index(hash(&self.states[id]), id);
         }
     }
 }

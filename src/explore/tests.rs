@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::hash::{Hash, Hasher};
 
-use super::counterexample::{Path, replay};
-use super::search::Search;
+use super::counterexample::replay;
+use super::search::{Capacity, Search, Witness};
 use super::*;
 use crate::rng::Rng;
 
@@ -61,6 +61,11 @@ impl Model for Table {
 
     fn variables(&self, state: &Node) -> Variables {
         Variables::default().with("node", state.0)
+    }
+
+    /// States differ in width, as those of a model with growing tables do.
+    fn heap_bytes(&self, state: &Node) -> usize {
+        state.0 % 100
     }
 }
 
@@ -123,6 +128,23 @@ impl Table {
     }
 }
 
+fn check(table: &Table, budget: Budget) -> CheckResult {
+    super::check(table, budget).unwrap()
+}
+
+/// The definition of `reachable`.
+fn naive_reachable(table: &Table) -> Vec<usize> {
+    let mut seen = HashSet::new();
+    let mut states = table.initial.clone();
+    states.retain(|&state| seen.insert(state));
+    let mut expanded = 0;
+    while let Some(&state) = states.get(expanded) {
+        states.extend(table.next[state].iter().flatten().filter(|&&next| seen.insert(next)));
+        expanded += 1;
+    }
+    states
+}
+
 fn length(property: &Judgement) -> Option<usize> {
     property.counterexample.as_ref().map(|run| run.steps.len())
 }
@@ -152,7 +174,8 @@ fn counts_and_safety_agree_with_their_definitions() {
     for table in small_tables() {
         let (outcome, after) = (check(&table, BUDGET), table.after_steps());
         let depth = |s: usize| after.iter().position(|now| now.contains(&s)).unwrap();
-        let states: Vec<_> = reachable(&table).iter().map(|node| node.0).collect();
+        let states = naive_reachable(&table);
+        assert!(reachable(&table).iter().map(|node| &node.0).eq(&states), "{table:?}");
         let pairs =
             states.iter().flat_map(|&s| table.successors(s).into_iter().map(move |t| (s, t)));
         let ends = states.iter().filter(|&&s| table.successors(s).is_empty()).count();
@@ -196,6 +219,16 @@ fn the_limit_is_the_most_states_stored() {
 }
 
 #[test]
+fn each_state_counts_towards_the_bytes_by_its_own_width() {
+    let (table, four) = (Table::ring(10, 0), 4 * size_of::<Node>() as u64 + (1 + 2 + 3));
+    for (bytes, stored) in [(four, 4), (four - 1, 3)] {
+        let mut search = Search::new(&table, Capacity { states: 10, bytes }, 1);
+        search.run().unwrap();
+        assert_eq!((search.hit_limit, search.parents.len()), (true, stored));
+    }
+}
+
+#[test]
 fn a_long_cycle_needs_no_deep_stack() {
     let outcome = check(&Table::ring(60_000, 5), BUDGET);
     let run = outcome.properties[2].counterexample.as_ref().unwrap();
@@ -206,8 +239,9 @@ fn a_long_cycle_needs_no_deep_stack() {
 fn replay_refuses_what_is_no_counterexample() {
     let table = Table::ring(3, 1);
     let is_accepted = |property: usize, start, steps, cycle: Option<usize>| {
-        let path = Path { start, actions: vec![0; steps], cycle: cycle.map(|n| vec![0; n]) };
-        let search = Search::run(&table, 9, 1);
+        let path = Witness { start, actions: vec![0; steps], cycle: cycle.map(|n| vec![0; n]) };
+        let mut search = Search::new(&table, Capacity { states: 9, bytes: u64::MAX }, 1);
+        search.run().unwrap();
         std::panic::catch_unwind(|| replay(&search, &search.properties[property], &path)).is_ok()
     };
     assert!(is_accepted(2, 0, 1, Some(2)));

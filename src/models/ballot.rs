@@ -1,20 +1,23 @@
 //! One ballot. Each voter votes once, and each tallier counts the votes in its own order.
 
 use super::bits::Bits;
-use super::{Constants, Entry, Range, Values};
+use super::constants::{Constants, Domain};
+use super::entry::ModelEntry;
+use super::values::{Values, values};
 use crate::explore::{Model, Property, Variables, check};
 
-pub const ENTRY: Entry = Entry {
+pub const ENTRY: ModelEntry = ModelEntry {
     name: "ballot",
     about: "Do talliers agree, and approve only what enough voters want?",
+    shows: "Talliers agree, and approve only what enough voters want.",
     constants: &[
-        ("Voters", Range::Number(1, 64), "4"),
-        ("Talliers", Range::UpTo(1, "Voters"), "2"),
-        ("Threshold", Range::Number(0, 65536), "43908"),
-        ("DeadlineRejects", Range::Flag, "false"),
-        ("RecountAbstain", Range::Flag, "false"),
-        ("ShareOfReceived", Range::Flag, "false"),
-        ("FairCount", Range::Flag, "true"),
+        ("Voters", Domain::Number(1, 64), "4"),
+        ("Talliers", Domain::UpTo(1, "Voters"), "2"),
+        ("Threshold", Domain::Number(0, 65536), "43908"),
+        ("DeadlineRejects", Domain::Flag, "false"),
+        ("RecountAbstain", Domain::Flag, "false"),
+        ("ShareOfReceived", Domain::Flag, "false"),
+        ("FairCount", Domain::Flag, "true"),
     ],
     configs: &[
         ("default", &[]),
@@ -23,6 +26,7 @@ pub const ENTRY: Entry = Entry {
         ("received", &[("ShareOfReceived", "true")]),
         ("unfair", &[("FairCount", "false")]),
     ],
+    is_sweep: false,
     check: |constants, budget| check(&Ballot::new(constants), budget),
 };
 
@@ -197,7 +201,7 @@ impl Model for Ballot {
             .with_each("result", s.tallies.iter().map(|tally| tally.result))
     }
 
-    fn heap_bytes(&self) -> usize {
+    fn heap_bytes(&self, _: &State) -> usize {
         self.talliers * size_of::<Tally>()
     }
 }

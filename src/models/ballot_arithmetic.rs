@@ -1,17 +1,20 @@
 //! Two sweeps over inputs: the fixed-point ballot against its specification, and the health steps.
 
+use super::constants::{Constants, Domain};
+use super::entry::ModelEntry;
 use super::heartbeat::{Health, classify, is_allowed_edge};
-use super::{Constants, Entry, Range, Values};
-use crate::explore::{Budget, Judgement, Outcome, Variables, map_in_parallel};
+use super::values::{Values, values};
+use crate::explore::{Budget, CheckResult, Judgement, Variables, map_in_parallel};
 
-pub const ENTRY: Entry = Entry {
+pub const ENTRY: ModelEntry = ModelEntry {
     name: "ballot-arithmetic",
     about: "Does fixed-point arithmetic decide every ballot as exact arithmetic does?",
+    shows: "Fixed-point arithmetic decides every ballot as exact arithmetic does.",
     constants: &[
-        ("MaxEligible", Range::Number(0, 64), "64"),
-        ("MinTimeout", Range::Number(0, 255), "2"),
-        ("RejectEmpty", Range::Flag, "true"),
-        ("RoundNearest", Range::Flag, "false"),
+        ("MaxEligible", Domain::Number(0, 64), "64"),
+        ("MinTimeout", Domain::Number(0, 255), "2"),
+        ("RejectEmpty", Domain::Flag, "true"),
+        ("RoundNearest", Domain::Flag, "false"),
     ],
     configs: &[
         ("default", &[]),
@@ -20,7 +23,8 @@ pub const ENTRY: Entry = Entry {
         ("round-nearest", &[("MaxEligible", "8"), ("RoundNearest", "true")]),
         ("timeout-one", &[("MaxEligible", "8"), ("MinTimeout", "1")]),
     ],
-    check: sweep,
+    is_sweep: true,
+    check: |constants, budget| Ok(sweep(constants, budget)),
 };
 
 /// 1 in Q16.16.
@@ -103,7 +107,7 @@ impl Rules {
     }
 }
 
-fn sweep(constants: &Constants, budget: Budget) -> Outcome {
+fn sweep(constants: &Constants, budget: Budget) -> CheckResult {
     let (reject_empty, round_nearest) =
         (constants.flag("RejectEmpty"), constants.flag("RoundNearest"));
     let rules = Rules { reject_empty, round_nearest };
@@ -130,11 +134,11 @@ fn sweep(constants: &Constants, budget: Budget) -> Outcome {
     );
 
     let [abstract_step, tick_step] = sweep_health(constants.number("MinTimeout"));
-    Outcome {
+    CheckResult {
         states: ballot_cases + abstract_step.applies.unwrap_or(0),
         properties: vec![refinement, abstract_step, tick_step],
         tallies,
-        ..Outcome::default()
+        ..CheckResult::default()
     }
 }
 

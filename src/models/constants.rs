@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::{is_same_name, named};
 use crate::json::quoted;
 
 /// A name, a range, and a default as it would be typed.
-pub type Constant = (&'static str, Range, &'static str);
+pub type Constant = (&'static str, Domain, &'static str);
 
 /// The values that a constant may have, both ends included. No state can overflow within them.
 #[derive(Clone, Copy, Debug)]
-pub enum Range {
+pub enum Domain {
     Flag,
     Number(u32, u32),
     /// From a number to the value of an earlier constant.
@@ -22,7 +21,7 @@ pub enum Range {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Value {
+pub enum ConstantValue {
     Flag(bool),
     Number(u32),
     Set(BTreeSet<u32>),
@@ -32,7 +31,7 @@ pub enum Value {
 
 /// A value for each of a model's constants, in their order.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Constants(pub Vec<(&'static str, Value)>);
+pub struct Constants(pub Vec<(&'static str, ConstantValue)>);
 
 impl Constants {
     /// `set` overrides `config`, which overrides the defaults.
@@ -42,7 +41,7 @@ impl Constants {
         set: &[(&str, &str)],
     ) -> Result<Self, String> {
         for (place, (given, _)) in set.iter().enumerate() {
-            let (name, ..) = named(declared, |constant| constant.0, given, "constant")?;
+            let (name, ..) = find_named(declared, |constant| constant.0, given, "constant")?;
             if set[..place].iter().any(|(earlier, _)| is_same_name(earlier, name)) {
                 return Err(format!("{name} is set twice"));
             }
@@ -58,52 +57,56 @@ impl Constants {
         Ok(constants)
     }
 
-    fn parse(&self, range: Range, text: &str) -> Option<Value> {
+    fn parse(&self, range: Domain, text: &str) -> Option<ConstantValue> {
         let number = |text: &str, min, max| text.parse().ok().filter(|n| (min..=max).contains(n));
         Some(match range {
-            Range::Flag => Value::Flag(text.to_ascii_lowercase().parse().ok()?),
-            Range::Number(min, max) => Value::Number(number(text, min, max)?),
-            Range::UpTo(min, other) => Value::Number(number(text, min, self.number(other))?),
-            Range::Set(max) => {
-                let members = text.split(',').map(|member| number(member.trim(), 0, max));
-                Value::Set(members.collect::<Option<_>>()?)
+            Domain::Flag => ConstantValue::Flag(text.to_ascii_lowercase().parse().ok()?),
+            Domain::Number(min, max) => ConstantValue::Number(number(text, min, max)?),
+            Domain::UpTo(min, other) => {
+                ConstantValue::Number(number(text, min, self.number(other))?)
             }
-            Range::OneOf(words) => {
+            Domain::Set(max) => {
+                let members = text.split(',').map(|member| number(member.trim(), 0, max));
+                ConstantValue::Set(members.collect::<Option<_>>()?)
+            }
+            Domain::OneOf(words) => {
                 let place = words.iter().position(|word| is_same_name(word, text))?;
-                Value::Word(place, words[place])
+                ConstantValue::Word(place, words[place])
             }
         })
     }
 
     // A model asks only for the constants that it declares, so a panic below is a bug in it.
 
-    fn get(&self, name: &str) -> &Value {
+    fn get(&self, name: &str) -> &ConstantValue {
         &self.0.iter().find(|(declared, _)| *declared == name).expect("a declared constant").1
     }
 
     pub fn flag(&self, name: &str) -> bool {
-        let Value::Flag(flag) = self.get(name) else { panic!("{name} is not a flag") };
+        let ConstantValue::Flag(flag) = self.get(name) else { panic!("{name} is not a flag") };
         *flag
     }
 
     pub fn number<T: TryFrom<u32>>(&self, name: &str) -> T {
-        let Value::Number(number) = self.get(name) else { panic!("{name} is not a number") };
+        let ConstantValue::Number(number) = self.get(name) else {
+            panic!("{name} is not a number")
+        };
         T::try_from(*number).unwrap_or_else(|_| panic!("the range of {name} is too wide"))
     }
 
     pub fn set(&self, name: &str) -> &BTreeSet<u32> {
-        let Value::Set(members) = self.get(name) else { panic!("{name} is not a set") };
+        let ConstantValue::Set(members) = self.get(name) else { panic!("{name} is not a set") };
         members
     }
 
     /// The place of the constant's value among the words of its range.
     pub fn choice(&self, name: &str) -> usize {
-        let Value::Word(place, _) = self.get(name) else { panic!("{name} is not a word") };
+        let ConstantValue::Word(place, _) = self.get(name) else { panic!("{name} is not a word") };
         *place
     }
 }
 
-impl fmt::Display for Range {
+impl fmt::Display for Domain {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Flag => write!(f, "true or false"),
@@ -116,7 +119,7 @@ impl fmt::Display for Range {
 }
 
 /// As it would be typed.
-impl fmt::Display for Value {
+impl fmt::Display for ConstantValue {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Flag(flag) => flag.fmt(f),
@@ -127,4 +130,23 @@ impl fmt::Display for Value {
             Self::Word(_, word) => word.fmt(f),
         }
     }
+}
+
+/// Names match whatever their case, `-` or `_`.
+pub fn is_same_name(a: &str, b: &str) -> bool {
+    let plain = |name: &str| name.replace(['-', '_'], "").to_ascii_lowercase();
+    plain(a) == plain(b)
+}
+
+/// The item with this name. The error lists the names that there are.
+pub fn find_named<'a, T>(
+    items: &'a [T],
+    name_of: impl Fn(&T) -> &'static str,
+    name: &str,
+    noun: &str,
+) -> Result<&'a T, String> {
+    items.iter().find(|item| is_same_name(name_of(item), name)).ok_or_else(|| {
+        let names: Vec<_> = items.iter().map(&name_of).collect();
+        format!("there is no {noun} {}; choose from {}", quoted(name), names.join(", "))
+    })
 }

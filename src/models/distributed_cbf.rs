@@ -1,6 +1,7 @@
 //! Processes draw on one pool of funds whose store can fail over to a stale replica.
 
-use super::{Constants, Entry, Range};
+use super::constants::{Constants, Domain};
+use super::entry::ModelEntry;
 use crate::explore::{Model, Property, Variables, check};
 
 const MAX_N: usize = 6;
@@ -8,25 +9,27 @@ const MAX_N: usize = 6;
 // These ranges keep every field from overflowing: a balance is at most `InitialPool`, `held` and
 // an entry are below `MaxAgentReserve + ReserveAmount`, and each failover adds at most
 // `InitialPool` to what can be spent.
-pub const ENTRY: Entry = Entry {
+pub const ENTRY: ModelEntry = ModelEntry {
     name: "DistributedCBF",
     about: "Can the same funds be spent twice across a failover?",
+    shows: "The same funds are never spent twice, even across a failover.",
     constants: &[
-        ("N", Range::Number(1, MAX_N as u32), "2"),
-        ("InitialPool", Range::Number(0, 255), "2"),
-        ("ReserveAmount", Range::Number(0, 128), "1"),
-        ("MaxAgentReserve", Range::Number(0, 128), "1"),
-        ("MaxFenceEpoch", Range::Number(0, 255), "4"),
-        ("MaxStaleFailovers", Range::Number(0, 255), "1"),
-        ("AllowRestart", Range::Flag, "true"),
-        ("SyncReplication", Range::Flag, "true"),
-        ("Fenced", Range::Flag, "true"),
+        ("N", Domain::Number(1, MAX_N as u32), "2"),
+        ("InitialPool", Domain::Number(0, 255), "2"),
+        ("ReserveAmount", Domain::Number(0, 128), "1"),
+        ("MaxAgentReserve", Domain::Number(0, 128), "1"),
+        ("MaxFenceEpoch", Domain::Number(0, 255), "4"),
+        ("MaxStaleFailovers", Domain::Number(0, 255), "1"),
+        ("AllowRestart", Domain::Flag, "true"),
+        ("SyncReplication", Domain::Flag, "true"),
+        ("Fenced", Domain::Flag, "true"),
     ],
     configs: &[
         ("DistributedCBF", &[]),
         ("DistributedCBF_nosync", &[("SyncReplication", "false")]),
         ("DistributedCBF_unfenced", &[("Fenced", "false")]),
     ],
+    is_sweep: false,
     check: |constants, budget| check(&DistributedCbf::new(constants), budget),
 };
 

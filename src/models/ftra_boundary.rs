@@ -1,18 +1,21 @@
 //! One request on its way past the in-graph check and the gateway's controller.
 
-use super::{Constants, Entry, Range, Values};
+use super::constants::{Constants, Domain};
+use super::entry::ModelEntry;
+use super::values::{Values, values};
 use crate::explore::{Model, Property, Variables, check};
 
-pub const ENTRY: Entry = Entry {
+pub const ENTRY: ModelEntry = ModelEntry {
     name: "FtraBoundary",
     about: "Can something irreversible be executed without review?",
+    shows: "A dangerous operation is executed only if it was approved, or cleared within set limits.",
     constants: &[
-        ("CONFIDENCE_DEFER_FLOOR", Range::Number(0, 1000), "70"),
-        ("CONFIDENCE_ALLOW_FLOOR", Range::Number(0, 1000), "95"),
-        ("Confidences", Range::Set(100), "50,70,80,95,99"),
-        ("NetworkPolicyApplied", Range::Flag, "true"),
-        ("ControllerBoundaryEnabled", Range::Flag, "true"),
-        ("LivenessChecked", Range::Flag, "true"),
+        ("CONFIDENCE_DEFER_FLOOR", Domain::Number(0, 1000), "70"),
+        ("CONFIDENCE_ALLOW_FLOOR", Domain::Number(0, 1000), "95"),
+        ("Confidences", Domain::Set(100), "50,70,80,95,99"),
+        ("NetworkPolicyApplied", Domain::Flag, "true"),
+        ("ControllerBoundaryEnabled", Domain::Flag, "true"),
+        ("LivenessChecked", Domain::Flag, "true"),
     ],
     configs: &[
         ("FtraBoundary", &[]),
@@ -25,6 +28,7 @@ pub const ENTRY: Entry = Entry {
             &[("ControllerBoundaryEnabled", "false"), ("LivenessChecked", "false")],
         ),
     ],
+    is_sweep: false,
     check: |constants, budget| check(&FtraBoundary::new(constants), budget),
 };
 

@@ -1,22 +1,26 @@
 //! One module watches its neighbours. Time passes in heartbeat periods.
 
-use super::{Constants, Entry, Range};
+use super::constants::{Constants, Domain};
+use super::entry::ModelEntry;
+use super::values::values;
 use crate::explore::{Model, Property, Variables, check};
 
-pub const ENTRY: Entry = Entry {
+pub const ENTRY: ModelEntry = ModelEntry {
     name: "heartbeat",
     about: "Is a silent neighbour declared dead, and only after its timeout?",
+    shows: "A silent neighbour is declared dead, and only after its timeout.",
     constants: &[
-        ("Neighbors", Range::Number(1, 64), "3"),
-        ("Timeout", Range::Number(1, 65535), "5"),
-        ("MaxTickGap", Range::Number(1, 1000), "1"),
-        ("FairTick", Range::Flag, "true"),
+        ("Neighbors", Domain::Number(1, 64), "3"),
+        ("Timeout", Domain::Number(1, 65535), "5"),
+        ("MaxTickGap", Domain::Number(1, 1000), "1"),
+        ("FairTick", Domain::Flag, "true"),
     ],
     configs: &[
         ("default", &[]),
         ("late-tick", &[("MaxTickGap", "5")]),
         ("unfair", &[("FairTick", "false")]),
     ],
+    is_sweep: false,
     check: |constants, budget| check(&Heartbeat::new(constants), budget),
 };
 
@@ -155,7 +159,7 @@ impl Model for Heartbeat {
             .with_each("up", s.iter().map(|it| it.up))
     }
 
-    fn heap_bytes(&self) -> usize {
+    fn heap_bytes(&self, _: &State) -> usize {
         self.neighbors * size_of::<Neighbor>()
     }
 }

@@ -1,26 +1,30 @@
 //! A conversation with the advisor agent: its turns, its waits for a human, and their tickets.
 
-use super::{Constants, Entry, Range, Values};
+use super::constants::{Constants, Domain};
+use super::entry::ModelEntry;
+use super::values::{Values, values};
 use crate::explore::{Model, Property, Variables, check};
 
 const MAX_TURNS: usize = 9;
 
-pub const ENTRY: Entry = Entry {
+pub const ENTRY: ModelEntry = ModelEntry {
     name: "LangGraphHarness",
     about: "Can the agent trade without authority, or use a ticket twice?",
+    shows: "The agent never trades without authority, and never uses a ticket twice.",
     constants: &[
-        ("MaxTurns", Range::Number(1, MAX_TURNS as u32), "3"),
-        ("MaxLoopCount", Range::Number(0, 255), "3"),
-        ("HITLTimeoutTicks", Range::Number(0, 255), "1"),
-        ("MaxConsecutiveDenials", Range::Number(1, 255), "2"),
-        ("ResolveGuarded", Range::Flag, "true"),
-        ("ResumeTimerGuarded", Range::Flag, "true"),
+        ("MaxTurns", Domain::Number(1, MAX_TURNS as u32), "3"),
+        ("MaxLoopCount", Domain::Number(0, 255), "3"),
+        ("HITLTimeoutTicks", Domain::Number(0, 255), "1"),
+        ("MaxConsecutiveDenials", Domain::Number(1, 255), "2"),
+        ("ResolveGuarded", Domain::Flag, "true"),
+        ("ResumeTimerGuarded", Domain::Flag, "true"),
     ],
     configs: &[
         ("LangGraphHarness", &[]),
         ("LangGraphHarness_unguarded", &[("MaxTurns", "1"), ("ResolveGuarded", "false")]),
         ("LangGraphHarness_lateresume", &[("MaxTurns", "1"), ("ResumeTimerGuarded", "false")]),
     ],
+    is_sweep: false,
     check: |constants, budget| check(&LangGraphHarness::new(constants), budget),
 };
 

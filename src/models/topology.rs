@@ -1,24 +1,27 @@
 //! Each module elects the nearest modules that it knows. A crash is permanent.
 
 use super::bits::Bits;
-use super::{Constants, Entry, Range};
+use super::constants::{Constants, Domain};
+use super::entry::ModelEntry;
 use crate::explore::{Model, Property, Variables, check};
 
-pub const ENTRY: Entry = Entry {
+pub const ENTRY: ModelEntry = ModelEntry {
     name: "topology",
     about: "Does each module end up electing its nearest live neighbours?",
+    shows: "Each module ends up electing its nearest live neighbours.",
     constants: &[
-        ("Modules", Range::Number(2, 64), "4"),
-        ("K", Range::Number(1, 65535), "2"),
-        ("MaxLosses", Range::UpTo(0, "Modules"), "2"),
-        ("ForgetUnelected", Range::Flag, "true"),
-        ("SkipSelf", Range::Flag, "true"),
+        ("Modules", Domain::Number(2, 64), "4"),
+        ("K", Domain::Number(1, 65535), "2"),
+        ("MaxLosses", Domain::UpTo(0, "Modules"), "2"),
+        ("ForgetUnelected", Domain::Flag, "true"),
+        ("SkipSelf", Domain::Flag, "true"),
     ],
     configs: &[
         ("default", &[]),
         ("stale-known", &[("ForgetUnelected", "false")]),
         ("hears-self", &[("SkipSelf", "false")]),
     ],
+    is_sweep: false,
     check: |constants, budget| check(&Topology::new(constants), budget),
 };
 
@@ -175,7 +178,7 @@ impl Model for Topology {
             .with_each("elected", s.views.iter().map(|view| view.elected))
     }
 
-    fn heap_bytes(&self) -> usize {
+    fn heap_bytes(&self, _: &State) -> usize {
         self.modules * size_of::<View>()
     }
 }

@@ -1,12 +1,18 @@
 //! One run of `prove`: one configuration against its properties, or all against their pins.
 
+pub mod pins;
+pub mod registry;
+
 use std::num::NonZero;
 use std::thread::available_parallelism;
 
-use crate::explore::{Budget, Counterexample, MOST_STATES, Outcome, map_in_parallel};
+use crate::explore::{Budget, CheckResult, Counterexample, MOST_STATES, Stopped, map_in_parallel};
 use crate::json::{self, Json};
-use crate::models::{Constants, Instance, Pin, Value, pins};
-use crate::verdict::{Error, RULESET, Reason, Verdict};
+use crate::models::constants::{ConstantValue, Constants};
+use crate::models::entry::Instance;
+use crate::verdict::{Error, ErrorKind, RULESET, Reason, Verdict};
+use pins::{Pin, pins};
+use registry::instance_of;
 
 #[cfg(test)]
 mod tests;
@@ -45,7 +51,7 @@ pub struct Proof {
 #[derive(Clone, Debug)]
 pub struct Run {
     pub(crate) instance: Instance,
-    pub(crate) outcome: Outcome,
+    pub(crate) result: CheckResult,
     /// How it differs from its pin, if it finished and was compared with one.
     pub(crate) differences: Option<Vec<String>>,
 }
@@ -54,29 +60,38 @@ pub struct Run {
 ///
 /// # Errors
 ///
-/// If a name is unknown, or a value is outside its range.
+/// If a name is unknown, or a value is outside its range, or a search needs more memory than
+/// there is.
 pub fn prove(options: &ProveOptions) -> Result<Proof, Error> {
     let budget = options.budget()?;
-    Ok(match options.instance()? {
+    match options.instance()? {
         Some(instance) => Proof::of_one(instance, budget),
         None => Proof::of_pins(&pins().filter(Pin::is_quick).collect::<Vec<_>>(), budget),
-    })
+    }
 }
 
 /// As [`prove`] for one model, whose run then has a drawing of its state graph.
 pub fn draw(options: &ProveOptions) -> Result<Proof, Error> {
-    let instance = options.instance()?.filter(|instance| !instance.is_sweep());
+    let instance = options.instance()?.filter(|instance| !instance.model.is_sweep);
     let instance =
         instance.ok_or_else(|| Error::usage("a drawing needs a model that has states"))?;
     let budget = options.budget()?;
     let max_states = budget.max_states.unwrap_or(MOST_STATES).min(MOST_DRAWN_STATES);
     let proof =
-        Proof::of_one(instance, Budget { max_states: Some(max_states), draw: true, ..budget });
+        Proof::of_one(instance, Budget { max_states: Some(max_states), draw: true, ..budget })?;
     if proof.verdict.reason() == Reason::ModelLimit && max_states == MOST_DRAWN_STATES {
         let cause = format!("the graph has over {max_states} states, which is too large to read");
         return Err(Error::usage(cause).and("choose smaller constants with --set"));
     }
     Ok(proof)
+}
+
+fn check(instance: &Instance, budget: Budget) -> Result<CheckResult, Error> {
+    instance.check(budget).map_err(|Stopped { states }| {
+        let model = instance.model.name;
+        let cause = format!("out of memory: the search of {model} stopped at {states} states");
+        Error::new(ErrorKind::Exhausted, cause).and("it needs more memory, or smaller constants")
+    })
 }
 
 impl ProveOptions {
@@ -96,7 +111,7 @@ impl ProveOptions {
         let set: Vec<_> = self.set.iter().map(|(name, value)| (&**name, &**value)).collect();
         match &self.model {
             Some(model) => {
-                Instance::new(model, self.config.as_deref(), &set).map(Some).map_err(Error::usage)
+                instance_of(model, self.config.as_deref(), &set).map(Some).map_err(Error::usage)
             }
             None if self.config.is_none() && set.is_empty() => Ok(None),
             None => {
@@ -132,35 +147,32 @@ impl ProveOptions {
 }
 
 impl Proof {
-    fn of_one(instance: Instance, budget: Budget) -> Self {
-        let outcome = instance.check(budget);
-        let reason = match outcome.violated().is_empty() {
-            _ if outcome.hit_limit => Reason::ModelLimit,
+    fn of_one(instance: Instance, budget: Budget) -> Result<Self, Error> {
+        let result = check(&instance, budget)?;
+        let reason = match result.violated().is_empty() {
+            _ if result.hit_limit => Reason::ModelLimit,
             true => Reason::ModelHolds,
             false => Reason::ModelViolated,
         };
-        Self::new(
-            reason,
-            identity(&instance),
-            budget,
-            vec![Run { instance, outcome, differences: None }],
-        )
+        let options = identity(&instance);
+        Ok(Self::new(reason, options, budget, vec![Run { instance, result, differences: None }]))
     }
 
-    fn of_pins(pins: &[Pin], budget: Budget) -> Self {
+    fn of_pins(pins: &[Pin], budget: Budget) -> Result<Self, Error> {
         let runs = map_in_parallel(pins, budget.threads, |pin| {
-            let outcome = pin.instance.check(Budget { threads: 1, ..budget });
-            let differences = (!outcome.hit_limit).then(|| pin.differences(&outcome));
-            Run { instance: pin.instance.clone(), outcome, differences }
+            let result = check(&pin.instance, Budget { threads: 1, ..budget })?;
+            let differences = (!result.hit_limit).then(|| pin.differences(&result));
+            Ok(Run { instance: pin.instance.clone(), result, differences })
         });
-        let reason = if runs.iter().any(|run| run.outcome.hit_limit) {
+        let runs = runs.into_iter().collect::<Result<Vec<_>, Error>>()?;
+        let reason = if runs.iter().any(|run| run.result.hit_limit) {
             Reason::ModelLimit
         } else if runs.iter().all(Run::matches_pin) {
             Reason::ModelHolds
         } else {
             Reason::ModelViolated
         };
-        Self::new(reason, Vec::new(), budget, runs)
+        Ok(Self::new(reason, Vec::new(), budget, runs))
     }
 
     fn new(reason: Reason, mut options: Vec<(&str, Json)>, budget: Budget, runs: Vec<Run>) -> Self {
@@ -197,17 +209,22 @@ impl Run {
 
     /// The number of states found, or of a sweep's cases.
     pub fn states(&self) -> u64 {
-        self.outcome.states
+        self.result.states
     }
 
     /// The names of the properties found violated, sorted.
     pub fn violated(&self) -> Vec<&str> {
-        self.outcome.violated().iter().map(|(property, _)| property.name).collect()
+        self.result.violated().iter().map(|(property, _)| property.name).collect()
+    }
+
+    /// Whether it is a negative control: a configuration with a safeguard removed on purpose.
+    pub fn is_control(&self) -> bool {
+        pins().any(|pin| pin.instance == self.instance && pin.is_control())
     }
 
     /// The run that breaks `property`, if it is one of [`Self::violated`].
     pub fn counterexample(&self, property: &str) -> Option<&Counterexample> {
-        let mut violated = self.outcome.violated().into_iter();
+        let mut violated = self.result.violated().into_iter();
         violated.find(|(judged, _)| judged.name == property).map(|(_, run)| run)
     }
 
@@ -221,10 +238,10 @@ pub(crate) fn identity(instance: &Instance) -> Vec<(&'static str, Json)> {
     let Constants(constants) = &instance.constants;
     let number = |&number: &u32| Json::from(u64::from(number));
     let constants = constants.iter().map(|(name, value)| match value {
-        Value::Flag(flag) => (*name, Json::from(*flag)),
-        Value::Number(value) => (*name, number(value)),
-        Value::Set(members) => (*name, Json::array(members.iter().map(number))),
-        Value::Word(_, word) => (*name, Json::from(*word)),
+        ConstantValue::Flag(flag) => (*name, Json::from(*flag)),
+        ConstantValue::Number(value) => (*name, number(value)),
+        ConstantValue::Set(members) => (*name, Json::array(members.iter().map(number))),
+        ConstantValue::Word(_, word) => (*name, Json::from(*word)),
     });
     vec![
         ("model", instance.model.name.into()),

@@ -139,9 +139,10 @@ pub fn explain(topic: Option<&str>) -> Result<String, Error> {
     let name = topic.to_lowercase().replace('-', "_");
     match Rule::ALL.iter().find(|rule| rule.name() == name) {
         Some(&rule) => Ok(explain::page(rule)),
-        None => Err(Error::usage(format!(
-            "there is no rule {}; sealcheck explain lists them",
-            quoted(&name)
-        ))),
+        None => prove::explain_model(topic).ok_or_else(|| {
+            let cause = format!("there is no rule, model or property {}", quoted(topic));
+            Error::usage(cause)
+                .and("sealcheck explain lists the rules, and prove --list the models")
+        }),
     }
 }

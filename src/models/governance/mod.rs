@@ -11,18 +11,20 @@ mod vocabulary;
 #[cfg(test)]
 mod tests;
 
-use super::{Constants, Entry, Range};
-use crate::explore::{Budget, Outcome, check};
+use crate::explore::{Budget, CheckResult, Stopped, check};
+use crate::models::constants::{Constants, Domain};
+use crate::models::entry::ModelEntry;
 pub use transitions::{Governance, State};
 pub use vocabulary::*;
 
-pub const ENTRY: Entry = Entry {
+pub const ENTRY: ModelEntry = ModelEntry {
     name: "governance",
     about: "Can a request be executed without a seal from every tier?",
+    shows: "Nothing is executed without a seal, and a full seal needs a pass from every tier.",
     constants: &[
-        ("Variant", Range::OneOf(&Variant::NAMES), "gated"),
-        ("Region", Range::OneOf(&Region::NAMES), "universal"),
-        ("Profile", Range::OneOf(&Profile::NAMES), "FULL"),
+        ("Variant", Domain::OneOf(&Variant::NAMES), "gated"),
+        ("Region", Domain::OneOf(&Region::NAMES), "universal"),
+        ("Profile", Domain::OneOf(&Profile::NAMES), "FULL"),
     ],
     configs: &[
         ("gated", &[]),
@@ -38,6 +40,7 @@ pub const ENTRY: Entry = Entry {
         ("EU_ECB/POST_HITL", &[("Region", "EU_ECB"), ("Profile", "POST_HITL")]),
         ("EU_ECB/DRY_RUN", &[("Region", "EU_ECB"), ("Profile", "DRY_RUN")]),
     ],
+    is_sweep: false,
     check: check_governance,
 };
 
@@ -49,12 +52,12 @@ fn configured(constants: &Constants) -> Governance {
     )
 }
 
-fn check_governance(constants: &Constants, budget: Budget) -> Outcome {
+fn check_governance(constants: &Constants, budget: Budget) -> Result<CheckResult, Stopped> {
     let model = configured(constants);
-    let mut outcome = check(&model, budget);
+    let mut result = check(&model, budget)?;
     // These speak for the real architecture, so a negative control does not claim them.
     if model.variant == Variant::Gated {
-        outcome.properties.extend(properties::of_the_architecture());
+        result.properties.extend(properties::of_the_architecture());
     }
-    outcome
+    Ok(result)
 }

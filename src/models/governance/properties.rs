@@ -1,55 +1,15 @@
-//! Properties P1 to P20 (SPEC.md, `governance`).
+//! The properties that no one search decides (SPEC.md, `governance`).
+//!
+//! P1, P2, P7 and P8 are invariants, and stand in `transitions`.
 
+use std::collections::HashSet;
 use std::fmt::Debug;
 
-use super::tables::Kind::*;
+use super::tables::FindingKind::*;
 use super::tables::*;
-use super::*;
-use crate::explore::{Judgement, Property, Variables, reachable};
-
-/// Checked in every state of the configuration that is searched.
-pub fn invariants() -> Vec<Property<Governance>> {
-    vec![
-        Property::<Governance>::when(
-            "NoDirectBind",
-            "P1: nothing is executed without a seal and a resolved allow",
-            |_, s| s.phase == Phase::Executed,
-            |_, s| is_sealed(s),
-        ),
-        Property::<Governance>::when(
-            "NarrowIsSealedAndValid",
-            "P2 (I-6): a narrowed request has a seal and valid clamped parameters",
-            |_, s| s.phase == Phase::Narrow,
-            |_, s| is_sealed(s) && s.clamped_params_valid,
-        ),
-        Property::<Governance>::when(
-            "SealNeedsEveryTier",
-            "P7: a seal is issued only when every required tier has passed",
-            |_, s| s.phase == Phase::SealIssued,
-            |m, s| m.tiers.iter().all(|tier| !tier.required || has_passed(m, s, &tier.name)),
-        ),
-        Property::<Governance>::always(
-            "PhasesAreClosed",
-            "P8: there are only six phases, and three results",
-            |_, s| {
-                Phase::ALL.contains(&s.phase)
-                    && s.results.iter().all(|it| TierResult::ALL.contains(it))
-            },
-        ),
-    ]
-}
-
-pub fn variables(model: &Governance, s: &State) -> Variables {
-    let shown = Variables::default().with("phase", s.phase).with("profile", s.profile);
-    (model.tiers.iter().zip(&s.results))
-        .fold(shown, |all, (tier, result)| all.with(&tier.name, result))
-        .with("seal_present", s.seal_present)
-        .with("resolved_allow", s.resolved_allow)
-        .with("narrower_present", s.narrower_present)
-        .with("clamped_params_valid", s.clamped_params_valid)
-        .with("seal_consumed", s.seal_consumed)
-        .with("seal_expired", s.seal_expired)
-}
+use super::transitions::{Governance, State};
+use super::vocabulary::*;
+use crate::explore::{Judgement, Variables, reachable};
 
 /// The properties that range over several configurations, the constants or the decision tables.
 pub fn of_the_architecture() -> Vec<Judgement> {
@@ -59,30 +19,42 @@ pub fn of_the_architecture() -> Vec<Judgement> {
 fn of_the_gaps() -> Vec<Judgement> {
     let instance = |variant| Governance::regional(variant, Region::Universal, Profile::Full);
     let binds_directly = |variant| {
-        reachable(&instance(variant)).iter().any(|s| s.phase == Phase::Executed && !is_sealed(s))
+        reachable(&instance(variant)).iter().any(|s| s.phase == Phase::Executed && !s.is_sealed())
     };
     let lacks_cbf = |variant| {
         let model = instance(variant);
-        reachable(&model).iter().all(|s| result_of(&model, s, "cbf") != Some(TierResult::Fail))
+        reachable(&model).iter().all(|s| model.result_of(s, "cbf") != Some(TierResult::Fail))
     };
     vec![
         for_all(
-            ("UngatedBindsDirectly", "P3: without the seal gate, P1 fails"),
+            (
+                "UngatedBindsDirectly",
+                "P3, a control: remove the seal gate, and the search finds that P1 fails",
+            ),
             [Variant::Ungated],
             binds_directly,
         ),
         for_all(
-            ("UnsealedApprovalBindsDirectly", "P4: if approval returns no seal, P1 fails"),
+            (
+                "UnsealedApprovalBindsDirectly",
+                "P4, a control: let approval return no seal, and it finds that P1 fails",
+            ),
             [Variant::NoSealGovern],
             binds_directly,
         ),
         for_all(
-            ("SkippedTierGoesUnnoticed", "P5: if cbf is skipped it never fails, yet P1 holds"),
+            (
+                "SkippedTierGoesUnnoticed",
+                "P5, a control: switch cbf off, and P1 still holds, since it is only about seals",
+            ),
             [Variant::SkippedCbf],
             |variant| lacks_cbf(variant) && !binds_directly(variant),
         ),
         for_all(
-            ("UnsealedNarrowBindsDirectly", "P6: if narrowing needs no seal, P1 fails"),
+            (
+                "UnsealedNarrowBindsDirectly",
+                "P6, a control: let narrowing need no seal, and it finds that P1 fails",
+            ),
             [Variant::UngatedNarrow],
             binds_directly,
         ),
@@ -91,8 +63,7 @@ fn of_the_gaps() -> Vec<Judgement> {
 
 fn of_the_regions() -> Vec<Judgement> {
     let instance = |region, profile| Governance::regional(Variant::Gated, region, profile);
-    let universal = || reachable(&instance(Region::Universal, Profile::Full));
-    let before = universal();
+    let universal = instance(Region::Universal, Profile::Full);
     vec![
         for_all(
             ("SealNeedsRegionalTiers", "P9: a full seal needs a pass from the region's own tiers"),
@@ -102,16 +73,13 @@ fn of_the_regions() -> Vec<Judgement> {
                 let mut states = reachable(&model);
                 states.retain(|s| matches!(s.phase, Phase::SealIssued | Phase::Executed));
                 states.retain(|s| s.seal_present);
-                pairs(&states, region.extra_tiers()).all(|(s, tier)| has_passed(&model, s, tier.0))
+                pairs(&states, region.extra_tiers()).all(|(s, tier)| model.has_passed(s, tier.0))
             },
         ),
         for_all(
             ("NeutralRegionsAddNothing", "P10: a region adds states only by tiers of its own"),
             Region::ALL,
-            |region| {
-                let count = reachable(&instance(region, Profile::Full)).len();
-                (count == before.len() || !region.extra_tiers().is_empty()) && universal() == before
-            },
+            |region| adds_only_its_own(region, &instance(region, Profile::Full), &universal),
         ),
         for_all(
             ("RegionalTiersOnlyRead", "P11: a region's own tiers are read-only"),
@@ -152,13 +120,32 @@ fn of_the_regions() -> Vec<Judgement> {
     ]
 }
 
+/// Whether `regional` has just the states of `universal`, once the region's own tiers are left out
+/// of each state, and so is each state in which one of those failed.
+pub fn adds_only_its_own(region: Region, regional: &Governance, universal: &Governance) -> bool {
+    let is_own = |name: &str| region.extra_tiers().iter().any(|&(own, _)| own == name);
+    let without_own = |state: State| {
+        let mut results = Vec::new();
+        for (tier, &result) in regional.tiers.iter().zip(&state.results) {
+            if !is_own(&tier.name) {
+                results.push(result);
+            } else if result == TierResult::Fail {
+                return None;
+            }
+        }
+        Some(State { results, ..state })
+    };
+    let left: HashSet<_> = reachable(regional).into_iter().filter_map(without_own).collect();
+    left == reachable(universal).into_iter().collect()
+}
+
 fn of_the_tables() -> Vec<Judgement> {
     let warranted = || Inputs::all().filter(|inputs| is_admissible(true, inputs.defer, true));
     vec![
         for_all(
             ("NoCommitOverFindings", "P15: nothing is committed over a finding"),
             pairs(Profile::ALL, Kinds::all().filter(|kinds| !kinds.is_empty())),
-            |(profile, kinds)| mode(profile, kinds) != Mode::Commit,
+            |(profile, kinds)| mode(profile, kinds) != MutatingMode::Commit,
         ),
         for_all(
             (
@@ -168,7 +155,7 @@ fn of_the_tables() -> Vec<Judgement> {
             pairs(Kinds::all().filter(|&kinds| awaits_approval(kinds)), Kinds::all()),
             |(kinds, previewed)| {
                 let (outcome, preview) = while_awaiting_approval(previewed);
-                Profile::ALL.iter().all(|&profile| mode(profile, kinds) == Mode::Preview)
+                Profile::ALL.iter().all(|&profile| mode(profile, kinds) == MutatingMode::Preview)
                     && outcome == forced_by(previewed).unwrap_or(Verdict::RequireApproval)
                     && (preview == TierResult::Fail) != previewed.is_empty()
             },
@@ -194,7 +181,7 @@ fn of_the_tables() -> Vec<Judgement> {
             warranted(),
             |it| {
                 let goes_on =
-                    mode(Profile::PostHitl, it.kinds) == Mode::Commit || seals(lattice(it));
+                    mode(Profile::PostHitl, it.kinds) == MutatingMode::Commit || seals(lattice(it));
                 runs_under_profile("warrant", Stage::ReadOnly, Profile::PostHitl)
                     && !(it.kinds.has(RelianceIneligible) && goes_on)
             },
@@ -212,7 +199,8 @@ fn of_the_tables() -> Vec<Judgement> {
                     && (!kinds.has(Hard) || verdict == Verdict::Deny)
                     && (forced_by(kinds) != Some(Verdict::Defer) || verdict == Verdict::Defer)
                     && allows
-                        == (mode(Profile::PostHitl, unanswered(kinds, approved)) == Mode::Commit)
+                        == (mode(Profile::PostHitl, unanswered(kinds, approved))
+                            == MutatingMode::Commit)
             },
         ),
     ]
@@ -243,18 +231,6 @@ fn forced_by(kinds: Kinds) -> Option<Verdict> {
 
 fn seals(verdict: Verdict) -> bool {
     matches!(verdict, Verdict::Allow | Verdict::Narrow)
-}
-
-fn is_sealed(s: &State) -> bool {
-    s.seal_present && s.resolved_allow
-}
-
-fn result_of(model: &Governance, s: &State, name: &str) -> Option<TierResult> {
-    model.tiers.iter().position(|tier| tier.name == name).map(|place| s.results[place])
-}
-
-fn has_passed(model: &Governance, s: &State, name: &str) -> bool {
-    result_of(model, s, name) == Some(TierResult::Pass)
 }
 
 fn pairs<A: Copy, B>(

@@ -1,8 +1,8 @@
 //! The tiers that each region runs.
 
-use super::Stage::{self, Mutating, ReadOnly};
-use super::transitions::Tier;
-use super::{Governance, Profile, Region, Variant, runs_under_profile};
+use super::transitions::{Governance, Tier};
+use super::vocabulary::Stage::{self, Mutating, ReadOnly};
+use super::vocabulary::{Profile, Region, Variant, runs_under_profile};
 
 const UNIVERSAL_TIERS: [(&str, Stage); 7] = [
     ("ftra", ReadOnly),

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::{Profile, TierResult, Verdict};
-use crate::models::Values;
+use super::vocabulary::{Profile, TierResult, Verdict};
+use crate::models::values::{Values, values};
 
-values! { Kind: Hard, Infrastructure, RelianceIneligible, Hitl, Deferrable, Narrowable }
-use Kind::*;
+values! { FindingKind: Hard, Infrastructure, RelianceIneligible, Hitl, Deferrable, Narrowable }
+use FindingKind::*;
 
 /// The kinds of finding that some tiers report.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,18 +14,18 @@ pub struct Kinds(u8);
 
 impl Kinds {
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        (0..1 << Kind::ALL.len()).map(Self)
+        (0..1 << FindingKind::ALL.len()).map(Self)
     }
 
-    pub fn only(kind: Kind) -> Self {
+    pub fn only(kind: FindingKind) -> Self {
         Self(1 << kind as u8)
     }
 
-    pub fn without(self, kind: Kind) -> Self {
+    pub fn without(self, kind: FindingKind) -> Self {
         Self(self.0 & !Self::only(kind).0)
     }
 
-    pub fn has(self, kind: Kind) -> bool {
+    pub fn has(self, kind: FindingKind) -> bool {
         self.without(kind) != self
     }
 
@@ -36,7 +36,7 @@ impl Kinds {
 
 impl fmt::Debug for Kinds {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_set().entries(Kind::all().filter(|&kind| self.has(kind))).finish()
+        f.debug_set().entries(FindingKind::all().filter(|&kind| self.has(kind))).finish()
     }
 }
 
@@ -81,18 +81,18 @@ pub fn lattice(Inputs { kinds, low, narrows, review, defer }: Inputs) -> Verdict
 
 /// How the mutating tiers run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum MutatingMode {
     Skip,
     Preview,
     Commit,
 }
 
 /// `kinds` are those that the read-only tiers reported.
-pub fn mode(profile: Profile, kinds: Kinds) -> Mode {
+pub fn mode(profile: Profile, kinds: Kinds) -> MutatingMode {
     match kinds {
-        k if k.has(Hard) || k.has(Infrastructure) => Mode::Skip,
-        k if !k.is_empty() || profile == Profile::DryRun => Mode::Preview,
-        _ => Mode::Commit,
+        k if k.has(Hard) || k.has(Infrastructure) => MutatingMode::Skip,
+        k if !k.is_empty() || profile == Profile::DryRun => MutatingMode::Preview,
+        _ => MutatingMode::Commit,
     }
 }
 

@@ -4,7 +4,6 @@ use super::tables::*;
 use super::*;
 use crate::explore::{Judgement, reachable};
 use crate::json::{Document, Value};
-use crate::models::Instance;
 
 const BUDGET: Budget = Budget { max_states: None, threads: 1, draw: false };
 
@@ -41,7 +40,7 @@ fn every_state_set_equals_the_fixture() {
     for (name, variant) in variants {
         let tiers: Vec<_> = texts(variant, "tiers").collect();
         let profile = Profile::ALL.into_iter().find(|it| it.name() == text(variant, "profile"));
-        let model = match Instance::new("governance", Some(name), &[]) {
+        let model = match ENTRY.instance(Some(name), &[]) {
             Ok(instance) => configured(&instance.constants),
             Err(_) if name.starts_with("plan") => Governance::over_plan(&tiers, profile.unwrap()),
             Err(message) => panic!("{message}"),
@@ -53,7 +52,10 @@ fn every_state_set_equals_the_fixture() {
         let states = reachable(&model);
         assert!(states.iter().all(|state| Some(state.profile) == profile), "{name}");
         assert_eq!(states.iter().map(line).collect::<BTreeSet<_>>(), expected.collect(), "{name}");
-        assert_eq!(check(&model, BUDGET).states, variant.get("count").unwrap().as_whole().unwrap());
+        assert_eq!(
+            check(&model, BUDGET).unwrap().states,
+            variant.get("count").unwrap().as_whole().unwrap()
+        );
     }
 }
 
@@ -72,10 +74,21 @@ fn a_plan_has_states_in_proportion_to_its_tiers() {
 fn the_variants_break_p1_and_p2_in_the_published_numbers_of_states() {
     let broken = Variant::ALL.map(|variant| {
         let outcome =
-            check(&Governance::regional(variant, Region::Universal, Profile::Full), BUDGET);
+            check(&Governance::regional(variant, Region::Universal, Profile::Full), BUDGET)
+                .unwrap();
         [0, 1].map(|place| outcome.properties[place].violations.unwrap())
     });
     assert_eq!(broken, [[0, 0], [1, 0], [1, 0], [0, 0], [7, 7]]);
+}
+
+#[test]
+fn p10_fails_for_a_region_that_adds_or_loses_anything_else() {
+    let model = |variant, region| Governance::regional(variant, region, Profile::Full);
+    let universal = model(Variant::Gated, Region::Universal);
+    let holds = |region, regional| properties::adds_only_its_own(region, &regional, &universal);
+    assert!(holds(Region::EuEcb, model(Variant::Gated, Region::EuEcb)));
+    assert!(!holds(Region::UsFed, model(Variant::Gated, Region::EuEcb)), "a tier not its own");
+    assert!(!holds(Region::EuEcb, model(Variant::SkippedCbf, Region::EuEcb)), "lost states");
 }
 
 fn totals<T: PartialEq, const N: usize>(all: impl Iterator<Item = T>, of: [T; N]) -> [usize; N] {
@@ -86,11 +99,14 @@ fn totals<T: PartialEq, const N: usize>(all: impl Iterator<Item = T>, of: [T; N]
 #[test]
 fn the_tables_have_their_published_totals() {
     assert_eq!(totals(Inputs::all().map(lattice), Verdict::ALL), [16, 4, 88, 68, 256, 592]);
-    let five = Inputs::all().filter(|inputs| !inputs.kinds.has(Kind::Infrastructure));
+    let five = Inputs::all().filter(|inputs| !inputs.kinds.has(FindingKind::Infrastructure));
     assert_eq!(totals(five.map(lattice), Verdict::ALL), [16, 4, 88, 68, 0, 336]);
 
     let modes = Kinds::all().flat_map(|kinds| Profile::ALL.map(|profile| mode(profile, kinds)));
-    assert_eq!(totals(modes, [Mode::Skip, Mode::Preview, Mode::Commit]), [144, 46, 2]);
+    assert_eq!(
+        totals(modes, [MutatingMode::Skip, MutatingMode::Preview, MutatingMode::Commit]),
+        [144, 46, 2]
+    );
 
     let awaiting = Kinds::all().filter(|&kinds| awaits_approval(kinds));
     let outcomes = awaiting.flat_map(|_| Kinds::all().map(|it| while_awaiting_approval(it).0));

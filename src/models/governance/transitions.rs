@@ -1,6 +1,6 @@
 //! The transition relation that `prove` explores and that logged decisions are held to.
 
-use super::{Phase, Profile, TierResult, Variant, properties};
+use super::vocabulary::{Phase, Profile, TierResult, Variant};
 use crate::explore::{Model, Property, Variables};
 
 /// One request under one profile.
@@ -50,11 +50,25 @@ pub enum Action {
 }
 use Action::*;
 
+impl State {
+    pub(super) fn is_sealed(&self) -> bool {
+        self.seal_present && self.resolved_allow
+    }
+}
+
 impl Governance {
     /// The real architecture over a logged plan, every tier of which is required.
     pub fn over_plan(names: &[&str], profile: Profile) -> Self {
         let tiers = names.iter().map(|&name| Tier { name: name.into(), required: true }).collect();
         Self { variant: Variant::Gated, profile, tiers }
+    }
+
+    pub(super) fn result_of(&self, state: &State, name: &str) -> Option<TierResult> {
+        self.tiers.iter().position(|tier| tier.name == name).map(|place| state.results[place])
+    }
+
+    pub(super) fn has_passed(&self, state: &State, name: &str) -> bool {
+        self.result_of(state, name) == Some(TierResult::Pass)
     }
 
     /// The first required tier that has not answered.
@@ -141,10 +155,45 @@ impl Model for Governance {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        properties::invariants()
+        vec![
+            Property::<Self>::when(
+                "NoDirectBind",
+                "P1: nothing is executed without a seal and a resolved allow",
+                |_, s| s.phase == Phase::Executed,
+                |_, s| s.is_sealed(),
+            ),
+            Property::<Self>::when(
+                "NarrowIsSealedAndValid",
+                "P2 (I-6): a narrowed request has a seal and valid clamped parameters",
+                |_, s| s.phase == Phase::Narrow,
+                |_, s| s.is_sealed() && s.clamped_params_valid,
+            ),
+            Property::<Self>::when(
+                "SealNeedsEveryTier",
+                "P7: a seal is issued only when every required tier has passed",
+                |_, s| s.phase == Phase::SealIssued,
+                |m, s| m.tiers.iter().all(|tier| !tier.required || m.has_passed(s, &tier.name)),
+            ),
+            Property::<Self>::always(
+                "PhasesAreClosed",
+                "P8: there are only six phases, and three results",
+                |_, s| {
+                    Phase::ALL.contains(&s.phase)
+                        && s.results.iter().all(|it| TierResult::ALL.contains(it))
+                },
+            ),
+        ]
     }
 
-    fn variables(&self, state: &State) -> Variables {
-        properties::variables(self, state)
+    fn variables(&self, s: &State) -> Variables {
+        let shown = Variables::default().with("phase", s.phase).with("profile", s.profile);
+        (self.tiers.iter().zip(&s.results))
+            .fold(shown, |all, (tier, result)| all.with(&tier.name, result))
+            .with("seal_present", s.seal_present)
+            .with("resolved_allow", s.resolved_allow)
+            .with("narrower_present", s.narrower_present)
+            .with("clamped_params_valid", s.clamped_params_valid)
+            .with("seal_consumed", s.seal_consumed)
+            .with("seal_expired", s.seal_expired)
     }
 }

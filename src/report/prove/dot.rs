@@ -5,15 +5,15 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
+use super::layout::{assignments, setting};
 use super::text::headline;
-use super::{assignments, setting};
-use crate::explore::{Drawing, Outcome};
+use crate::explore::{CheckResult, Drawing};
 use crate::prove::Proof;
 
 pub fn write_dot(out: &mut dyn Write, proof: &Proof) -> io::Result<()> {
     let run = &proof.runs()[0];
-    let drawing = run.outcome.drawing.as_ref().expect("a drawing was asked for");
-    let (red_states, red_edges) = counterexamples(&run.outcome, drawing);
+    let drawing = run.result.drawing.as_ref().expect("a drawing was asked for");
+    let (red_states, red_edges) = counterexamples(&run.result, drawing);
     let red = |is_red| if is_red { ", color=red, fontcolor=red, penwidth=2" } else { "" };
 
     let verdict = format!("{} {}", headline(proof.verdict().reason()), run.violated().join(", "));
@@ -45,9 +45,9 @@ pub fn write_dot(out: &mut dyn Write, proof: &Proof) -> io::Result<()> {
 }
 
 /// The places of the states and of the edges that a counterexample passes through.
-fn counterexamples(outcome: &Outcome, drawing: &Drawing) -> (HashSet<usize>, HashSet<usize>) {
+fn counterexamples(result: &CheckResult, drawing: &Drawing) -> (HashSet<usize>, HashSet<usize>) {
     let (mut states, mut edges) = (HashSet::new(), HashSet::new());
-    for (_, run) in outcome.violated() {
+    for (_, run) in result.violated() {
         let mut at = drawing.states.iter().position(|state| *state == run.initial);
         states.extend(at);
         for step in run.steps.iter().chain(run.cycle.iter().flatten()) {

@@ -11,23 +11,23 @@ pub fn fields(proof: &Proof) -> Fields {
 }
 
 fn run(run: &Run) -> Json {
-    let outcome = &run.outcome;
-    let violated = outcome.violated().into_iter();
+    let result = &run.result;
+    let violated = result.violated().into_iter();
     let mut fields = identity(&run.instance);
     fields.extend([
-        ("complete", (!outcome.hit_limit).into()),
-        ("states", outcome.states.into()),
-        ("transitions", outcome.transitions.into()),
-        ("diameter", outcome.diameter.into()),
-        ("ends", outcome.ends.into()),
+        ("complete", (!result.hit_limit).into()),
+        ("states", result.states.into()),
+        ("transitions", result.transitions.into()),
+        ("diameter", result.diameter.into()),
+        ("ends", result.ends.into()),
         ("violated", Json::array(run.violated())),
         ("counterexamples", Json::object(violated.map(|(it, run)| (it.name, counterexample(run))))),
-        ("properties", Json::array(outcome.properties.iter().map(property))),
-        ("never_enabled", Json::array(outcome.never_enabled.clone())),
-        ("vacuous", Json::array(outcome.vacuous())),
+        ("properties", Json::array(result.properties.iter().map(property))),
+        ("never_enabled", Json::array(result.never_enabled.clone())),
+        ("vacuous", Json::array(result.vacuous())),
     ]);
-    if !outcome.tallies.is_empty() {
-        let tallies = outcome.tallies.iter().map(|&(name, cases)| (name, cases.into()));
+    if !result.tallies.is_empty() {
+        let tallies = result.tallies.iter().map(|&(name, cases)| (name, cases.into()));
         fields.push(("tallies", Json::object(tallies)));
     }
     fields.extend(run.differences.clone().map(|all| ("pin_differences", Json::array(all))));

@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::write_table;
+use super::layout::write_table;
 use crate::json::Json;
-use crate::models::{Config, Constant, MODELS};
+use crate::models::constants::Constant;
+use crate::models::entry::Config;
+use crate::prove::registry::MODELS;
 
 /// Writes what `prove --list` prints. It fails only if `out` does.
 pub fn write_list(out: &mut dyn Write) -> io::Result<()> {
@@ -32,7 +34,7 @@ pub fn write_list_as_json(out: &mut dyn Write) -> io::Result<()> {
     let constant = |&(name, range, default): &Constant| {
         (name, Json::object([("default", default.into()), ("range", range.to_string().into())]))
     };
-    let models = MODELS.map(|model| {
+    let models = MODELS.iter().map(|model| {
         Json::object([
             ("model", model.name.into()),
             ("about", model.about.into()),

@@ -1,43 +1,14 @@
 //! Views of what `prove` found.
 
 mod dot;
+mod explain;
 mod json;
+mod layout;
 mod list;
 mod text;
 
 pub use dot::write_dot;
+pub use explain::explain_model;
 pub use json::fields;
 pub use list::{write_list, write_list_as_json};
 pub use text::write_text;
-
-use std::io::{self, Write};
-
-use crate::explore::Variables;
-use crate::models::Instance;
-
-/// The configuration, and each constant that was set to something else.
-fn setting(instance: &Instance) -> String {
-    let changes = instance.changes().map(|(name, value)| format!(" {name}={value}"));
-    changes.fold(instance.config.into(), |all, change| all + &change)
-}
-
-fn assignments(variables: &Variables) -> Vec<String> {
-    variables.0.iter().map(|(name, value)| format!("{name} = {value}")).collect()
-}
-
-/// Writes indented rows in columns, those at the places in `numbers` set flush right.
-fn write_table<const N: usize>(
-    out: &mut dyn Write,
-    rows: &[[String; N]],
-    numbers: &[usize],
-) -> io::Result<()> {
-    let widths: [_; N] = std::array::from_fn(|i| rows.iter().map(|row| row[i].len()).max());
-    for row in rows {
-        let cells = (0..N).map(|i| match (&row[i], widths[i].unwrap_or(0)) {
-            (cell, width) if numbers.contains(&i) => format!("  {cell:>width$}"),
-            (cell, width) => format!("  {cell:width$}"),
-        });
-        writeln!(out, "{}", cells.collect::<String>().trim_end())?;
-    }
-    Ok(())
-}

@@ -2,13 +2,21 @@
 
 use std::io::{self, Write};
 
-use super::{assignments, setting, write_table};
-use crate::explore::{Counterexample, Judgement, Kind, Outcome, Step, Variables};
+use super::layout::{assignments, setting, write_table};
+use crate::explore::{CheckResult, Counterexample, Judgement, PropertyKind, Step, Variables};
 use crate::prove::{Proof, Run};
 use crate::report::wording::{counted, grouped};
 use crate::verdict::Reason;
 
 const WIDTH: usize = 100;
+
+const CONTROLS: &str = "\
+A negative control is a model with one safeguard removed on purpose. The search must then find a
+fault, which shows that it can find one, and that the safeguard is needed.";
+
+const ONE_CONTROL: &str = "\
+That is expected. This is a negative control: a safeguard is removed on purpose, to show that the
+search finds the fault, and that the safeguard is needed.";
 
 pub fn write_text(out: &mut dyn Write, proof: &Proof) -> io::Result<()> {
     let reason = proof.verdict().reason();
@@ -38,73 +46,103 @@ pub(super) fn headline(reason: Reason) -> &'static str {
 }
 
 fn write_pins(out: &mut dyn Write, runs: &[Run], reason: Reason) -> io::Result<()> {
+    writeln!(out, "sealcheck prove: {}", headline(reason))?;
+    let (controls, sound): (Vec<_>, Vec<_>) = runs.iter().partition(|run| run.is_control());
+    if reason == Reason::ModelHolds {
+        writeln!(out, "\nProved, by visiting every state of a small model of each design:")?;
+        let models =
+            sound.chunk_by(|a, b| a.model() == b.model()).map(|runs| runs[0].instance.model);
+        let rows = models.map(|model| [model.name.into(), model.shows.into()]);
+        write_table(out, &rows.collect::<Vec<_>>(), &[])?;
+    }
     let matching = runs.iter().filter(|run| run.matches_pin()).count();
-    let (headline, all) = (headline(reason), runs.len());
-    writeln!(out, "sealcheck prove: {headline}")?;
-    writeln!(out, "{matching} of {all} configurations match their pins.\n")?;
-    let mut rows = vec![["model", "configuration", "states", "pin", "violated"].map(String::from)];
+    writeln!(out, "\n{CONTROLS}\n")?;
+    writeln!(
+        out,
+        "{matching} of {} configurations match their pins, the results known beforehand.",
+        runs.len()
+    )?;
+    for run in runs {
+        for difference in run.differences.iter().flatten() {
+            writeln!(out, "  {} {}: {difference}", run.model(), setting(&run.instance))?;
+        }
+    }
+    writeln!(out, "\nEvery property must hold in these:")?;
+    write_rows(out, &sound, "")?;
+    writeln!(out, "\nThe negative controls, in which the search must catch the planted fault:")?;
+    write_rows(out, &controls, "caught by")?;
+    writeln!(out, "\nFor one row in full: sealcheck prove MODEL --config NAME")?;
+    writeln!(out, "For what a model or a property means: sealcheck explain NAME")
+}
+
+/// The last column has the properties that were found violated, under the heading `violated`.
+fn write_rows(out: &mut dyn Write, runs: &[&Run], violated: &str) -> io::Result<()> {
+    let mut rows = vec![["model", "configuration", "states", "pin", violated].map(String::from)];
     for run in runs {
         let pin = match run.matches_pin() {
-            _ if run.outcome.hit_limit => "LIMIT",
+            _ if run.result.hit_limit => "LIMIT",
             true => "ok",
             false => "DIFFERS",
         };
         let (states, violated) = (grouped(run.states()), run.violated().join(", "));
         rows.push([run.model().into(), setting(&run.instance), states, pin.into(), violated]);
     }
-    write_table(out, &rows, &[2])?;
-    writeln!(
-        out,
-        "\nA row that is ok with violations is a negative control: it must break just those."
-    )?;
-    writeln!(out, "For one row in full: sealcheck prove MODEL --config NAME")?;
-    for run in runs {
-        for difference in run.differences.iter().flatten() {
-            writeln!(out, "{} {}: {difference}", run.model(), setting(&run.instance))?;
-        }
-    }
-    Ok(())
+    write_table(out, &rows, &[2])
 }
 
 fn write_run(out: &mut dyn Write, run: &Run, reason: Reason) -> io::Result<()> {
-    let Run { instance, outcome, .. } = run;
+    let Run { instance, result, .. } = run;
     writeln!(out, "sealcheck prove: {}", headline(reason))?;
+    match reason {
+        Reason::ModelHolds => {
+            writeln!(
+                out,
+                "Proved of this model, at these constants:\n  {}\n",
+                instance.model.shows
+            )?;
+        }
+        Reason::ModelViolated if run.is_control() => writeln!(out, "{ONE_CONTROL}\n")?,
+        Reason::ModelViolated => {
+            writeln!(out, "At these constants the model breaks a property. How is shown below.\n")?;
+        }
+        _ => {}
+    }
     writeln!(out, "{}, configuration {}", run.model(), setting(instance))?;
     let constants = instance.constants.0.iter().map(|(name, value)| format!("{name} = {value}"));
     write_wrapped(out, "  ", constants)?;
-    if instance.is_sweep() {
-        let tallies = outcome.tallies.iter().map(|(name, n)| format!("{} {name}", grouped(*n)));
-        write_wrapped(out, &format!("  {}; ballots: ", counted(outcome.states, "case")), tallies)?;
+    if instance.model.is_sweep {
+        let tallies = result.tallies.iter().map(|(name, n)| format!("{} {name}", grouped(*n)));
+        write_wrapped(out, &format!("  {}; ballots: ", counted(result.states, "case")), tallies)?;
     } else {
-        let states = counted(outcome.states, "state");
-        let transitions = counted(outcome.transitions, "transition");
-        let so_far = if outcome.hit_limit { " so far" } else { "" };
-        writeln!(out, "  {states}, {transitions}, diameter {}{so_far}", outcome.diameter)?;
+        let states = counted(result.states, "state");
+        let transitions = counted(result.transitions, "transition");
+        let so_far = if result.hit_limit { " so far" } else { "" };
+        writeln!(out, "  {states}, {transitions}, diameter {}{so_far}", result.diameter)?;
     }
 
     writeln!(out)?;
-    let rows = outcome.properties.iter().map(|property| {
+    let rows = result.properties.iter().map(|property| {
         let name = format!("{}{}", property.name, if property.is_ours { " (ours)" } else { "" });
-        [standing(property, outcome).into(), name, property.says.into()]
+        [standing(property, result).into(), name, property.says.into()]
     });
     write_table(out, &rows.collect::<Vec<_>>(), &[])?;
 
     let gaps = [
-        ("Condition never met: ", outcome.vacuous().map(String::from).collect()),
-        ("Actions never enabled: ", outcome.never_enabled.clone()),
+        ("Condition never met: ", result.vacuous().map(String::from).collect()),
+        ("Actions never enabled: ", result.never_enabled.clone()),
     ];
     for (label, names) in gaps.into_iter().filter(|(_, names)| !names.is_empty()) {
         writeln!(out)?;
         write_wrapped(out, label, names)?;
     }
-    let violated = outcome.violated();
+    let violated = result.violated();
     violated.into_iter().try_for_each(|(property, run)| write_counterexample(out, property, run))
 }
 
-fn standing(property: &Judgement, outcome: &Outcome) -> &'static str {
+fn standing(property: &Judgement, result: &CheckResult) -> &'static str {
     match property {
         Judgement { counterexample: Some(_), .. } => "VIOLATED",
-        _ if outcome.hit_limit => "unknown",
+        _ if result.hit_limit => "unknown",
         Judgement { applies: Some(0), .. } => "vacuous",
         _ => "holds",
     }
@@ -115,7 +153,7 @@ fn write_counterexample(
     property: &Judgement,
     run: &Counterexample,
 ) -> io::Result<()> {
-    if property.kind == Kind::Cases {
+    if property.kind == PropertyKind::Cases {
         let cases = counted(property.violations.unwrap_or(0), "case");
         writeln!(out, "\n{} fails in {cases}. The first:", property.name)?;
         return write_wrapped(out, "  ", assignments(&run.initial));

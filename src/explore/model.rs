@@ -1,6 +1,41 @@
-//! What can be claimed about a model.
+//! A model, and what can be claimed about it.
 
-use super::{Kind, Model};
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use super::result::{PropertyKind, Variables};
+
+/// A finite state machine, and what is claimed about it.
+pub trait Model: Sized + Sync {
+    /// Two states are the same only if they are equal as wholes.
+    type State: Clone + Eq + Hash + Send + Sync;
+    /// Shown by `Debug`. A free choice within an action is a parameter of it.
+    type Action: Copy + Debug + Sync;
+
+    fn initial(&self) -> Vec<Self::State>;
+
+    /// Every action, in a fixed order, so that counterexamples are reproducible.
+    fn actions(&self) -> Vec<Self::Action>;
+
+    /// `None` when the guard is false.
+    fn step(&self, state: &Self::State, action: Self::Action) -> Option<Self::State>;
+
+    fn properties(&self) -> Vec<Property<Self>>;
+
+    /// Actions with the same number are weakly fair together, as one action.
+    fn fairness(&self, _: Self::Action) -> Option<usize> {
+        None
+    }
+
+    /// A state as a person reads it, with the same names in the same order for every state.
+    fn variables(&self, state: &Self::State) -> Variables;
+
+    /// What a state holds on the heap. It decides only how many states fit in memory, and a step
+    /// may at most double it, give or take a few hundred bytes.
+    fn heap_bytes(&self, _: &Self::State) -> usize {
+        0
+    }
+}
 
 type OfState<M> = fn(&M, &<M as Model>::State) -> bool;
 type OfStep<M> = fn(&M, &<M as Model>::State, &<M as Model>::State) -> bool;
@@ -56,11 +91,11 @@ impl<M: Model> Property<M> {
         Self { is_ours: true, ..self }
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> PropertyKind {
         match self.claim {
-            Claim::Invariant { .. } => Kind::Invariant,
-            Claim::Step(_) => Kind::Step,
-            Claim::LeadsTo { .. } => Kind::Liveness,
+            Claim::Invariant { .. } => PropertyKind::Invariant,
+            Claim::Step(_) => PropertyKind::Step,
+            Claim::LeadsTo { .. } => PropertyKind::Liveness,
         }
     }
 

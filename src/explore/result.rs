@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use crate::named::named;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Outcome {
+pub struct CheckResult {
     /// For a sweep, its cases.
     pub states: u64,
     /// Distinct pairs of a state and a successor.
@@ -28,9 +28,9 @@ pub struct Outcome {
 pub struct Judgement {
     pub name: &'static str,
     pub says: &'static str,
-    pub kind: Kind,
+    pub kind: PropertyKind,
     pub is_ours: bool,
-    /// The states that meet its condition, if it has one; for [`Kind::Cases`], the cases.
+    /// The states that meet its condition, if it has one; for [`PropertyKind::Cases`], the cases.
     pub applies: Option<u64>,
     /// The states, transitions or cases that break it. Runs are not counted.
     pub violations: Option<u64>,
@@ -39,7 +39,7 @@ pub struct Judgement {
 }
 
 named! {
-    pub enum Kind {
+    pub enum PropertyKind {
         Invariant = "invariant",
         Step = "step",
         Liveness = "liveness",
@@ -107,7 +107,7 @@ impl Variables {
     }
 }
 
-impl Outcome {
+impl CheckResult {
     /// Each violated property with its counterexample, sorted by name.
     pub fn violated(&self) -> Vec<(&Judgement, &Counterexample)> {
         let all = self.properties.iter();
@@ -135,7 +135,15 @@ impl Judgement {
         let counterexample =
             first.map(|initial| Counterexample { initial, steps: Vec::new(), cycle: None });
         let (applies, violations) = (Some(cases), Some(violations));
-        Self { name, says, kind: Kind::Cases, is_ours: false, applies, violations, counterexample }
+        Self {
+            name,
+            says,
+            kind: PropertyKind::Cases,
+            is_ours: false,
+            applies,
+            violations,
+            counterexample,
+        }
     }
 
     /// Tries every case.

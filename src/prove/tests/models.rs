@@ -1,10 +1,12 @@
 //! The published figures that the pins do not hold, and the constants at their edges.
 
-use super::distributed_cbf::DistributedCbf;
-use super::ftra_boundary::FtraBoundary;
-use super::langgraph_harness::LangGraphHarness;
 use super::*;
 use crate::explore::{Model, reachable};
+use crate::models::constants::Domain;
+use crate::models::distributed_cbf::{self, DistributedCbf};
+use crate::models::ftra_boundary::FtraBoundary;
+use crate::models::langgraph_harness::LangGraphHarness;
+use crate::prove::registry::MODELS;
 
 const BUDGET: Budget = Budget { max_states: None, threads: 2, draw: false };
 
@@ -12,7 +14,7 @@ const BUDGET: Budget = Budget { max_states: None, threads: 2, draw: false };
 fn try_instance(words: &str) -> Result<Instance, String> {
     let words: Vec<_> = words.split(' ').collect();
     let set: Vec<_> = words[2..].iter().map(|word| word.split_once('=').unwrap()).collect();
-    Instance::new(words[0], Some(words[1]), &set)
+    instance_of(words[0], Some(words[1]), &set)
 }
 
 fn instance(words: &str) -> Instance {
@@ -21,7 +23,7 @@ fn instance(words: &str) -> Instance {
 
 fn assert_reproduced(pins: impl Iterator<Item = Pin>, count: usize) {
     let differences: Vec<_> =
-        pins.map(|pin| pin.differences(&pin.instance.check(BUDGET))).collect();
+        pins.map(|pin| pin.differences(&pin.instance.check(BUDGET).unwrap())).collect();
     assert_eq!(differences, vec![Vec::<String>::new(); count]);
 }
 
@@ -47,7 +49,8 @@ fn every_configuration_has_a_pin() {
 /// For each violated invariant: the states that break it, and those where it is first to fail.
 /// The published configuration may move one invariant to the `front`.
 fn assert_broken<M: Model>(words: &str, new: fn(&Constants) -> M, front: &str, all: &[[u64; 2]]) {
-    let (model, outcome) = (new(&instance(words).constants), instance(words).check(BUDGET));
+    let (model, outcome) =
+        (new(&instance(words).constants), instance(words).check(BUDGET).unwrap());
     let mut order = model.properties();
     order.sort_by_key(|property| property.name != front);
     let first_to_fail = |state| order.iter().find(|it| it.is_broken_in(&model, state));
@@ -96,7 +99,7 @@ fn conditions_are_met_in_the_published_numbers_of_states() {
         ("DistributedCBF DistributedCBF AllowRestart=false", &[], &["AgentRestart"]),
     ];
     for (words, applies, never_enabled) in rows {
-        let outcome = instance(words).check(BUDGET);
+        let outcome = instance(words).check(BUDGET).unwrap();
         let found: Vec<_> = outcome.properties.iter().filter_map(|it| it.applies).collect();
         assert_eq!(found, applies, "{words}");
         assert_eq!(outcome.never_enabled, never_enabled, "{words}");
@@ -127,7 +130,7 @@ fn sweeps_report_the_first_failing_case_and_the_number_of_them() {
         ("timeout-one MaxEligible=0", 1, "1 0 Alive"),
     ];
     for (config, failing, first) in rows {
-        let outcome = instance(&format!("ballot-arithmetic {config}")).check(BUDGET);
+        let outcome = instance(&format!("ballot-arithmetic {config}")).check(BUDGET).unwrap();
         let [(property, case)] = outcome.violated()[..] else { panic!("{config}") };
         let values: Vec<_> = case.initial.0.iter().map(|(_, value)| value.as_str()).collect();
         assert_eq!((property.violations, values.join(" ")), (Some(failing), first.into()));
@@ -137,9 +140,9 @@ fn sweeps_report_the_first_failing_case_and_the_number_of_them() {
 /// Tests are built with overflow checks, so a field that wrapped would panic here.
 #[test]
 fn each_constant_works_at_the_ends_of_its_range_and_is_refused_past_them() {
-    for model in &MODELS[..7] {
+    for model in MODELS.iter().filter(|model| !model.is_sweep) {
         for &(name, range, _) in model.constants {
-            let Range::Number(min, max) = range else { continue };
+            let Domain::Number(min, max) = range else { continue };
             let with = |value: i64| {
                 let others = if name == "Voters" { " Talliers=1" } else { "" };
                 try_instance(&format!(
@@ -148,8 +151,10 @@ fn each_constant_works_at_the_ends_of_its_range_and_is_refused_past_them() {
                 ))
             };
             for end in [min, max] {
-                let outcome =
-                    with(end.into()).unwrap().check(Budget { max_states: Some(900), ..BUDGET });
+                let outcome = with(end.into())
+                    .unwrap()
+                    .check(Budget { max_states: Some(900), ..BUDGET })
+                    .unwrap();
                 assert!(outcome.states > 0 && outcome.hit_limit <= (outcome.states == 900));
             }
             assert!(
@@ -167,6 +172,6 @@ fn a_field_may_leave_its_domain_but_never_wraps() {
     let states = reachable(&DistributedCbf::new(&instance(&words).constants));
     let most = |of: fn(&distributed_cbf::State) -> u16| states.iter().map(of).max().unwrap();
     assert_eq!((most(|s| s.held[0].into()), most(|s| s.spent)), (254, 762));
-    let outcome = instance(&words).check(BUDGET);
+    let outcome = instance(&words).check(BUDGET).unwrap();
     assert_eq!(outcome.violated().last().unwrap().0.name, "TypeOK");
 }

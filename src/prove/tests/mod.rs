@@ -1,3 +1,5 @@
+mod models;
+
 use super::*;
 use crate::json::Document;
 use crate::report::prove::fields;
@@ -57,12 +59,12 @@ fn the_proof_ref_follows_the_constants_and_not_their_spelling() {
 fn a_search_that_differs_from_its_pin_is_no_pass() {
     let budget = ProveOptions::default().budget().unwrap();
     let mut two: Vec<_> = pins().take(2).collect();
-    assert_eq!(Proof::of_pins(&two, budget).verdict().reason(), Reason::ModelHolds);
-    let limited = Proof::of_pins(&two, Budget { max_states: Some(33), ..budget });
+    assert_eq!(Proof::of_pins(&two, budget).unwrap().verdict().reason(), Reason::ModelHolds);
+    let limited = Proof::of_pins(&two, Budget { max_states: Some(33), ..budget }).unwrap();
     assert_eq!(limited.verdict().reason(), Reason::ModelLimit);
 
-    two[1].instance = Instance::new("governance", Some("ungated"), &[]).unwrap();
-    let proof = Proof::of_pins(&two, budget);
+    two[1].instance = instance_of("governance", Some("ungated"), &[]).unwrap();
+    let proof = Proof::of_pins(&two, budget).unwrap();
     assert_eq!(proof.verdict().reason(), Reason::ModelViolated);
     let differences = proof.runs()[1].differences.iter().flatten();
     let what: Vec<_> = differences.map(|line| line.split(':').next().unwrap()).collect();

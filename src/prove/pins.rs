@@ -2,8 +2,9 @@
 //!
 //! A pin is never shown in place of a search, and never changed to match one.
 
-use super::Instance;
-use crate::explore::Outcome;
+use super::registry::instance_of;
+use crate::explore::{Budget, CheckResult, Judgement};
+use crate::models::entry::{Instance, ModelEntry};
 
 /// A configuration, and what is known about it.
 #[derive(Clone, Debug)]
@@ -122,7 +123,7 @@ const TABLES: &[(&str, &str, &[Row])] = &[
 pub fn pins() -> impl Iterator<Item = Pin> {
     TABLES.iter().flat_map(|&(model, declared, rows)| {
         rows.iter().map(move |&(config, set, counts, violated)| {
-            let instance = Instance::new(model, Some(config), set.split_once('=').as_slice());
+            let instance = instance_of(model, Some(config), set.split_once('=').as_slice());
             Pin {
                 instance: instance.expect("a pin names a configuration"),
                 counts,
@@ -133,20 +134,46 @@ pub fn pins() -> impl Iterator<Item = Pin> {
     })
 }
 
+/// Each property that some pinned configuration of `model` declares. Only their words are of use,
+/// since each search stops at its first state.
+pub fn properties_of(model: &ModelEntry) -> Vec<Judgement> {
+    let mut pins: Vec<_> = pins().filter(|pin| pin.instance.model.name == model.name).collect();
+    pins.retain(|pin| pin.is_quick() || !model.is_sweep);
+    pins.dedup_by_key(|pin| pin.declared);
+    let budget = Budget { max_states: Some(1), threads: 1, draw: false };
+    let results = pins.iter().filter_map(|pin| pin.instance.check(budget).ok());
+    let mut properties: Vec<Judgement> = Vec::new();
+    for property in results.flat_map(|result| result.properties) {
+        if properties.iter().all(|known| known.name != property.name) {
+            properties.push(property);
+        }
+    }
+    properties
+}
+
 impl Pin {
     /// Whether a bare `prove` runs it.
     pub fn is_quick(&self) -> bool {
-        self.counts[0] < if self.instance.is_sweep() { 100_000_000 } else { 100_000 }
+        self.counts[0] < if self.instance.model.is_sweep { 100_000_000 } else { 100_000 }
+    }
+
+    /// Whether the configuration has a safeguard removed, so that it must break something.
+    pub fn is_control(&self) -> bool {
+        !self.violated.is_empty()
+    }
+
+    pub fn must_break(&self) -> impl Iterator<Item = &'static str> {
+        self.violated.iter().map(|&(name, _)| name)
     }
 
     /// Each way in which a finished search differs from this pin.
-    pub fn differences(&self, outcome: &Outcome) -> Vec<String> {
-        let Outcome { states, transitions, diameter, ends, .. } = *outcome;
+    pub fn differences(&self, result: &CheckResult) -> Vec<String> {
+        let CheckResult { states, transitions, diameter, ends, .. } = *result;
         let mut counts = vec![("states", states)];
-        counts.extend(&outcome.tallies);
+        counts.extend(&result.tallies);
         counts.extend([("transitions", transitions), ("diameter", diameter), ("ends", ends)]);
-        let declared: Vec<_> = outcome.properties.iter().map(|property| property.name).collect();
-        let violated = outcome.violated().into_iter();
+        let declared: Vec<_> = result.properties.iter().map(|property| property.name).collect();
+        let violated = result.violated().into_iter();
         let violated: Vec<_> = violated.map(|(one, run)| (one.name, run.steps.len())).collect();
 
         let mut differences = Vec::new();
