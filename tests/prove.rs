@@ -155,7 +155,7 @@ fn a_search_that_outgrows_memory_says_so() {
         (64, "prove heartbeat --set Neighbors=64"),
         (64, "prove ballot --set Voters=64 --set Talliers=64"),
         // The states fit, but not the graph that liveness needs.
-        (64, "prove heartbeat --set Neighbors=1 --set Timeout=1500 --set MaxTickGap=1000"),
+        (64, "prove heartbeat --set Neighbors=1 --set Timeout=6000 --set MaxTickGap=1000"),
     ];
     for (mebibytes, arguments) in commands {
         let (code, error) = within(mebibytes, arguments);
