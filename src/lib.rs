@@ -149,7 +149,7 @@ mod verify;
 pub use conformance::time::report_time;
 pub use conformance::{ConformanceReport, Identity, Posture, Signer};
 pub use crypto::Digest;
-pub use custody::root as archive_root;
+pub use custody::{root as archive_root, visit_archive};
 pub use explore::{Counterexample, Step, Variables};
 pub use finding::{Finding, Location};
 pub use input::{Input, InputDigest};

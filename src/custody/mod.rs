@@ -12,4 +12,4 @@ mod listing;
 pub use batch::{Examined, Scratch, examine};
 pub use continuity::{Continuity, Link};
 pub use keys::Keys;
-pub use listing::{Batch, Listing, Suffix, archive_digest, root};
+pub use listing::{ArchiveDigest, Batch, Listing, Suffix, root, visit_archive};

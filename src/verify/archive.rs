@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::run::Run;
-use crate::crypto::Digest;
-use crate::custody::{self, Batch, Examined, Keys, Link, Listing, Suffix};
+use crate::custody::{self, ArchiveDigest, Batch, Examined, Keys, Link, Listing, Suffix};
 use crate::finding::Breaches;
 use crate::findings::Subject;
 use crate::input::{InputDigest, pipeline};
@@ -26,9 +25,8 @@ struct Job<'a> {
 }
 
 /// What is gathered from the batches, in order.
-#[derive(Default)]
 struct Gathered<'a> {
-    files: Vec<(String, Digest)>,
+    digest: ArchiveDigest<'a>,
     bytes: u64,
     links: Vec<Link>,
     /// The batch of each link.
@@ -40,9 +38,21 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Run) -> Result<InputDigest, 
     let listing = Listing::of(archive)?;
     for stray in &listing.strays {
         let breach = Rule::CustodyDigest.broken("the file is neither a batch nor an attestation");
-        report(run, stray, None, &Breaches(vec![breach]));
+        report(run, &stray.path, None, &Breaches(vec![breach]));
     }
-    let (mut unread, mut gathered) = (&listing.batches[..], Gathered::default());
+    for misplaced in &listing.misplaced {
+        let breach = Rule::CustodyDigest
+            .broken("the file is named like a batch, but lies where batches are not checked");
+        report(run, &misplaced.path, None, &Breaches(vec![breach]));
+    }
+    let mut unread = &listing.batches[..];
+    let mut gathered = Gathered {
+        digest: ArchiveDigest::new(&listing),
+        bytes: 0,
+        links: Vec::new(),
+        linked: Vec::new(),
+        latest_chain: None,
+    };
     pipeline::run(
         run.options.threads,
         |job: &mut Job| {
@@ -72,7 +82,7 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Run) -> Result<InputDigest, 
     for ((link, batch), breaches) in gathered.links.iter().zip(gathered.linked).zip(breaches) {
         report(run, &attestation_path(batch), Some(&link.attestation.chain_id), &breaches);
     }
-    let sha256 = custody::archive_digest(gathered.files);
+    let sha256 = gathered.digest.finish();
     Ok(InputDigest { name: archive.display().to_string(), sha256, bytes: gathered.bytes })
 }
 
@@ -120,7 +130,7 @@ impl<'a> Gathered<'a> {
         run.coverage.batches += 1;
 
         for (suffix, digest, length) in examined.files {
-            self.files.push((batch.path_below_root(suffix), digest));
+            self.digest.add(batch, suffix, digest);
             self.bytes += length;
         }
         self.linked.extend(examined.link.is_some().then_some(batch));
