@@ -141,6 +141,7 @@ mod rule;
 mod state;
 mod stream;
 mod terms;
+mod threads;
 mod time;
 mod trace;
 mod verdict;

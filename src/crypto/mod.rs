@@ -6,7 +6,7 @@ mod digest;
 mod encoding;
 mod modular;
 pub mod p256;
-mod pem;
+pub mod pem;
 pub mod rsa;
 mod sha256;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! PEM text (RFC 7468) that holds P-256 public keys (RFC 5480), and why other text does not.
+//! P-256 public keys (RFC 5480) in DER or in PEM text (RFC 7468), and why a file holds none.
 
 use super::encoding::decode_base64;
 use std::fmt;
@@ -29,11 +29,12 @@ const OTHER_KEYS: [(&[u8], &str); 5] = [
 pub struct KeyError {
     /// Counted from 1.
     line: usize,
-    fault: Fault,
+    flaw: Flaw,
 }
 
+/// What is wrong with one key.
 #[derive(Debug, PartialEq, Eq)]
-enum Fault {
+pub enum Flaw {
     NoKey,
     NoBegin,
     NoEnd,
@@ -52,61 +53,94 @@ pub fn public_keys<K>(
     text: &str,
     on_curve: impl Fn(&[u8; 64]) -> Option<K>,
 ) -> Result<Vec<K>, KeyError> {
-    let error = |offset: usize, fault| KeyError { line: text[..offset].split('\n').count(), fault };
+    let error = |offset: usize, flaw| KeyError { line: text[..offset].split('\n').count(), flaw };
     let (mut keys, mut offset) = (Vec::new(), 0);
     loop {
         let rest = &text[offset..];
         let (begin, end) = match (rest.find(BEGIN), rest.find(END)) {
-            (None, None) if keys.is_empty() => return Err(error(0, Fault::NoKey)),
+            (None, None) if keys.is_empty() => return Err(error(0, Flaw::NoKey)),
             (None, None) => return Ok(keys),
             (Some(begin), Some(end)) if begin < end => (offset + begin, offset + end),
-            (_, Some(end)) => return Err(error(offset + end, Fault::NoBegin)),
-            (Some(begin), None) => return Err(error(offset + begin, Fault::NoEnd)),
+            (_, Some(end)) => return Err(error(offset + end, Flaw::NoBegin)),
+            (Some(begin), None) => return Err(error(offset + begin, Flaw::NoEnd)),
         };
-        let point = point(&text[begin + BEGIN.len()..end]).map_err(|fault| error(begin, fault))?;
-        keys.push(on_curve(&point).ok_or_else(|| error(begin, Fault::OffCurve))?);
+        let key = der_in(&text[begin + BEGIN.len()..end]).and_then(|der| der_key(&der, &on_curve));
+        keys.push(key.map_err(|flaw| error(begin, flaw))?);
         let after = text[end..].strip_prefix("-----END PUBLIC KEY-----");
-        offset = text.len() - after.ok_or_else(|| error(begin, Fault::NoEnd))?.len();
+        offset = text.len() - after.ok_or_else(|| error(begin, Flaw::NoEnd))?.len();
     }
 }
 
-/// The coordinates in one block, given from its label to the start of its last line.
-fn point(block: &str) -> Result<[u8; 64], Fault> {
+/// The content of one block, given from its label to the start of its last line.
+fn der_in(block: &str) -> Result<Vec<u8>, Flaw> {
     let body = match block.split_once("-----") {
-        Some(("PUBLIC KEY", body)) if body.contains(BEGIN) => return Err(Fault::NoEnd),
+        Some(("PUBLIC KEY", body)) if body.contains(BEGIN) => return Err(Flaw::NoEnd),
         Some(("PUBLIC KEY", body)) => body,
-        Some(("RSA PUBLIC KEY", _)) => return Err(Fault::NotImplemented("an RSA key")),
-        Some(("CERTIFICATE", _)) => return Err(Fault::Certificate),
-        Some((label, _)) if label.ends_with("PRIVATE KEY") => return Err(Fault::PrivateKey),
-        _ => return Err(Fault::OtherBlock),
+        Some(("RSA PUBLIC KEY", _)) => return Err(Flaw::NotImplemented("an RSA key")),
+        Some(("CERTIFICATE", _)) => return Err(Flaw::Certificate),
+        Some((label, _)) if label.ends_with("PRIVATE KEY") => return Err(Flaw::PrivateKey),
+        _ => return Err(Flaw::OtherBlock),
     };
-    let der = decode_base64(&String::from_iter(body.split_whitespace())).ok_or(Fault::NotBase64)?;
-    der.strip_prefix(KEY_PREFIX).and_then(|point| point.try_into().ok()).ok_or_else(|| {
-        let holds = |mark: &[u8]| der.windows(mark.len()).any(|window| window == mark);
-        let known = OTHER_KEYS.iter().find(|(mark, _)| holds(mark));
-        Fault::NotImplemented(known.map_or("a damaged key or one of another type", |key| key.1))
+    unwrap_base64(body).ok_or(Flaw::NotBase64)
+}
+
+/// Line ends may be escaped, as in an environment variable. No base64 digit is a backslash.
+fn unwrap_base64(text: &str) -> Option<Vec<u8>> {
+    let text = text.replace("\\r", "").replace("\\n", "");
+    decode_base64(&String::from_iter(text.split_whitespace()))
+}
+
+/// The DER of which all of `text` is the base64, with or without quotes around it.
+pub fn bare_der(text: &str) -> Option<Vec<u8>> {
+    unwrap_base64(text.trim().trim_matches('"')).filter(|bytes| is_der(bytes))
+}
+
+/// Whether `bytes` start as a DER key or certificate does, and no text does.
+pub fn is_der(bytes: &[u8]) -> bool {
+    matches!(bytes, [0x30, 0x81 | 0x82, ..] | [0x30, _, 0x02, 0x01, ..] | [0x30, _, 0x30, _, 6, ..])
+}
+
+/// The key whose DER form is `der`. `on_curve` makes it from the 64 bytes of x and y.
+pub fn der_key<K>(der: &[u8], on_curve: impl Fn(&[u8; 64]) -> Option<K>) -> Result<K, Flaw> {
+    if let Some(point) = der.strip_prefix(KEY_PREFIX).and_then(|point| point.try_into().ok()) {
+        return on_curve(point).ok_or(Flaw::OffCurve);
+    }
+    Err(match der {
+        // A private key starts with its version, and a certificate with a long sequence.
+        [0x30, _, 0x02, 0x01, ..] | [0x30, 0x81, _, 0x02, 0x01, ..] => Flaw::PrivateKey,
+        [0x30, 0x82, _, _, 0x30, 0x81 | 0x82, ..] => Flaw::Certificate,
+        _ => {
+            let holds = |mark: &[u8]| der.windows(mark.len()).any(|window| window == mark);
+            let known = OTHER_KEYS.iter().find(|(mark, _)| holds(mark));
+            Flaw::NotImplemented(known.map_or("a damaged key or one of another type", |key| key.1))
+        }
     })
 }
 
 impl fmt::Display for KeyError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "line {}: ", self.line)?;
-        f.write_str(match self.fault {
-            Fault::NoKey => "no key: expected a block that starts -----BEGIN PUBLIC KEY-----",
-            Fault::NoBegin => "this END line has no BEGIN line before it",
-            Fault::NoEnd => "the block that starts here has no matching END line",
-            Fault::PrivateKey => {
+        write!(f, "line {}: {}", self.line, self.flaw)
+    }
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Flaw::NoKey => "no key: expected a block that starts -----BEGIN PUBLIC KEY-----",
+            Flaw::NoBegin => "this END line has no BEGIN line before it",
+            Flaw::NoEnd => "the block that starts here has no matching END line",
+            Flaw::PrivateKey => {
                 "this is a private key; give its public half (openssl pkey -in FILE -pubout)"
             }
-            Fault::Certificate => {
+            Flaw::Certificate => {
                 "this is a certificate; give the key in it (openssl x509 -in FILE -pubkey -noout)"
             }
-            Fault::OtherBlock => "this block is not a PUBLIC KEY",
-            Fault::NotBase64 => "the key is not valid base64",
-            Fault::NotImplemented(what) => {
+            Flaw::OtherBlock => "this block is not a PUBLIC KEY",
+            Flaw::NotBase64 => "the key is not valid base64",
+            Flaw::NotImplemented(what) => {
                 return write!(f, "this is {what}; only uncompressed P-256 keys are implemented");
             }
-            Fault::OffCurve => "the key's point is not on the P-256 curve",
+            Flaw::OffCurve => "the key's point is not on the P-256 curve",
         })
     }
 }

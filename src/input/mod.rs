@@ -16,4 +16,4 @@ pub use chunk::{Chunk, Entry, MAX_HELD};
 pub use framing::Framing;
 pub use log::{Input, InputDigest, Log};
 pub use reader::Reader;
-pub use whole::{MAX_ENTRY, parse_file, read_file, read_json};
+pub use whole::{MAX_ENTRY, parse_file, read_file, read_json, text_of};

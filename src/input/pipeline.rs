@@ -8,10 +8,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Scope};
 
+use crate::threads;
 use crate::verdict::Error;
-
-/// More would add memory and no speed.
-const MAX_THREADS: usize = 64;
 
 /// Runs until `take` says that its job is the last, or `fold` fails. 0 threads is one a core.
 pub fn run<Job: Default>(
@@ -73,7 +71,7 @@ impl<Job: Default> Pipeline<'_, Job> {
             drop(source);
 
             // Each thread starts the next, so a small input starts none.
-            if !is_last && std::mem::take(&mut is_newest) && number < self.most_threads() {
+            if !is_last && std::mem::take(&mut is_newest) && number < threads::count(self.threads) {
                 // If the system refuses a thread, those that run do its share.
                 _ = thread::Builder::new()
                     .spawn_scoped(scope, move || self.worker(scope, number + 1));
@@ -91,11 +89,6 @@ impl<Job: Default> Pipeline<'_, Job> {
                 return;
             }
         }
-    }
-
-    fn most_threads(&self) -> usize {
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
-        if self.threads == 0 { cores() } else { self.threads }.min(MAX_THREADS)
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::hint;
-use crate::json::Document;
+use crate::json::{Document, without_mark};
 use crate::verdict::Error;
 
 /// The most bytes in one entry of a log, or in one file of keys, pins or a report.
@@ -24,6 +24,15 @@ pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, Error> {
         return Err(Error::unreadable(path.display(), cause));
     }
     Ok(bytes)
+}
+
+/// The text in `bytes`, less a byte-order mark. Errors call it `name`.
+pub fn text_of<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str, Error> {
+    if let Some(cause) = hint::of_file(bytes) {
+        return Err(Error::unreadable(name, cause));
+    }
+    str::from_utf8(without_mark(bytes))
+        .map_err(|_| Error::unreadable(name, "the text is not UTF-8; save the file as UTF-8"))
 }
 
 /// The one JSON document in `bytes`, which were read from `path`.

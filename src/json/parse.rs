@@ -3,7 +3,7 @@
 //! Each step takes the offset at which it starts, and returns the offset after its end.
 
 use super::error::{Error, Fault, expected, fault};
-use super::scan::{byte, first_repeat, is_white_space};
+use super::scan::{byte, first_repeat, is_white_space, without_mark};
 use super::string::{self, Stops};
 use super::value::{Kind, Node, Value};
 
@@ -34,7 +34,7 @@ impl Document {
 
     /// A file may start with a byte-order mark.
     pub fn parse_file(&mut self, bytes: &[u8]) -> Result<Value<'_>, Box<Error>> {
-        self.parse_bytes(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+        self.parse_bytes(without_mark(bytes))
     }
 
     pub fn parse_bytes(&mut self, bytes: &[u8]) -> Result<Value<'_>, Box<Error>> {

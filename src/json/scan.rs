@@ -10,6 +10,11 @@ pub fn is_white_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\n' | b'\r' | b'\t')
 }
 
+/// A file's bytes, less the byte-order mark with which it may start.
+pub fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
 /// A mask for each block of `bytes`, in which bit `i` says whether byte `i` is `wanted`.
 /// The last block is filled up with spaces.
 #[inline(always)]

@@ -3,13 +3,11 @@
 pub mod pins;
 pub mod registry;
 
-use std::num::NonZero;
-use std::thread::available_parallelism;
-
 use crate::explore::{Budget, CheckResult, Counterexample, MOST_STATES, Stopped, map_in_parallel};
 use crate::json::{self, Json};
 use crate::models::constants::{ConstantValue, Constants};
 use crate::models::entry::Instance;
+use crate::threads;
 use crate::verdict::{Error, ErrorKind, RULESET, Reason, Verdict};
 use pins::{Pin, pins};
 use registry::instance_of;
@@ -19,9 +17,6 @@ mod tests;
 
 /// A graph with more states is too large to read.
 const MOST_DRAWN_STATES: u64 = 500;
-
-/// Each thread holds successors that wait for the store, and more would not be faster.
-const MOST_THREADS: usize = 64;
 
 /// What to prove. The default checks every quick bundled configuration against its pins.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -99,10 +94,9 @@ impl ProveOptions {
         if self.max_states == Some(0) {
             return Err(Error::usage("--max-states must be 1 or more"));
         }
-        let threads = NonZero::new(self.threads).or(available_parallelism().ok());
         Ok(Budget {
             max_states: self.max_states.map(|states| states.min(MOST_STATES)),
-            threads: threads.map_or(1, NonZero::get).min(MOST_THREADS),
+            threads: threads::count(self.threads),
             draw: false,
         })
     }

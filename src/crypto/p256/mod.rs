@@ -7,10 +7,8 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use super::pem::KeyError;
-
+use super::Digest;
 use super::modular::{self, Modulus, Residue, from_be_bytes};
-use super::{Digest, pem};
 use curve::{Affine, N};
 use multiply::Base;
 
@@ -21,11 +19,13 @@ pub struct PublicKey(Base);
 
 impl PublicKey {
     /// Reads one or more PEM `PUBLIC KEY` blocks. Any other block refuses the whole text.
-    pub fn all_from_pem(text: &str) -> Result<Vec<Self>, KeyError> {
-        pem::public_keys(text, Self::from_coordinates)
+    #[cfg(test)]
+    pub fn all_from_pem(text: &str) -> Result<Vec<Self>, super::pem::KeyError> {
+        super::pem::public_keys(text, Self::from_coordinates)
     }
 
-    fn from_coordinates(bytes: &[u8; 64]) -> Option<Self> {
+    /// The key at the 32 bytes of x and the 32 of y, if that point is on the curve.
+    pub fn from_coordinates(bytes: &[u8; 64]) -> Option<Self> {
         Affine::from_bytes(bytes).map(|point| Self(Base::new(point)))
     }
 
