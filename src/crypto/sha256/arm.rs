@@ -1,11 +1,11 @@
-//! The compression function on the ARMv8 SHA-2 instructions. Its twin is `portable.rs`.
+//! The compression function on the ARMv8 SHA-2 instructions. Its twin is `definition.rs`.
 //!
 //! `unsafe` does two things here: it calls the kernel once the processor is known to have the
 //! instructions, and it moves four words through a reference to four words.
 
 #![allow(unsafe_code)]
 
-use super::{Block, K, State};
+use super::constants::{Block, K, State};
 use std::arch::aarch64::*;
 use std::arch::is_aarch64_feature_detected;
 

@@ -31,17 +31,37 @@ fn pieces_give_the_digest_of_the_whole() {
     }
 }
 
-#[test]
-fn the_chosen_kernel_equals_its_twin_on_every_byte_at_every_position() {
+fn assert_equals_the_definition(compress: impl Fn(&mut State, &[Block])) {
     let mut block: Block = Rng(2).bytes(64).try_into().unwrap();
-    let (mut chosen, mut twin) = (INITIAL, INITIAL);
+    let (mut found, mut expected) = (INITIAL, INITIAL);
     for position in 0..64 {
         for byte in 0..=255 {
+            let before = block;
             block[position] = byte;
-            compress(&mut chosen, &[block]);
-            portable::compress(&mut twin, &[block]);
-            assert_eq!(chosen, twin, "byte {byte} at {position}");
+            let blocks = &[block, before, block][..1 + position % 3];
+            compress(&mut found, blocks);
+            definition::compress(&mut expected, blocks);
+            assert_eq!(found, expected, "byte {byte} at {position}");
         }
+    }
+}
+
+#[test]
+fn the_portable_code_equals_the_definition_on_every_byte_at_every_position() {
+    assert_equals_the_definition(portable::compress);
+}
+
+#[test]
+#[cfg(all(feature = "kernels", any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn the_kernel_equals_the_definition_on_every_byte_at_every_position() {
+    use std::io::Write;
+    match kernel::Kernel::detect() {
+        Some(kernel) => {
+            assert_equals_the_definition(|state, blocks| kernel.compress(state, blocks))
+        }
+        // The test runner would hide what `eprintln!` says in a test that passes.
+        None => writeln!(std::io::stderr(), "NOT TESTED: this processor cannot run the SHA kernel")
+            .unwrap(),
     }
 }
 
@@ -55,9 +75,11 @@ fn every_kernel_passes_the_nist_files() {
         let message = &decode_hex(hex).unwrap()[..bits.parse::<usize>().unwrap() / 8];
         assert_eq!(sha256(message).to_string(), expected, "chosen kernel, {bits} bits");
 
-        let (mut state, (blocks, tail)) = (INITIAL, message.as_chunks());
-        portable::compress(&mut state, blocks);
-        let digest = pad_and_finish(state, tail, message.len() as u64, portable::compress);
-        assert_eq!(digest.to_string(), expected, "portable, {bits} bits");
+        for compress in [portable::compress, definition::compress] {
+            let (mut state, (blocks, tail)) = (INITIAL, message.as_chunks());
+            compress(&mut state, blocks);
+            let digest = pad_and_finish(state, tail, message.len() as u64, compress);
+            assert_eq!(digest.to_string(), expected, "with no kernel, {bits} bits");
+        }
     }
 }

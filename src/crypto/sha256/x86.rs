@@ -1,11 +1,11 @@
-//! The compression function on the x86 SHA instructions. Its twin is `portable.rs`.
+//! The compression function on the x86 SHA instructions. Its twin is `definition.rs`.
 //!
 //! `unsafe` does two things here: it calls the kernel once the processor is known to have the
 //! instructions, and it loads 16 bytes through a reference to 16 bytes.
 
 #![allow(unsafe_code)]
 
-use super::{Block, K, State};
+use super::constants::{Block, K, State};
 use std::arch::x86_64::*;
 
 /// Proof that this processor has the instructions: `detect` is the only way to get one.
