@@ -9,7 +9,7 @@ pub type Limbs<const N: usize> = [u64; N];
 
 /// A number modulo some [`Modulus`], fully reduced: equal values have equal limbs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Residue<const N: usize>(Limbs<N>);
+pub struct Residue<const N: usize>(pub(super) Limbs<N>);
 
 impl<const N: usize> Residue<N> {
     pub const ZERO: Self = Self([0; N]);
@@ -123,7 +123,7 @@ impl<const N: usize> Modulus<N> {
 
     /// Brings `low` + `carry` R, which is below 2 m, below m.
     #[inline(always)]
-    const fn reduce_once(&self, low: Limbs<N>, carry: bool) -> Residue<N> {
+    pub const fn reduce_once(&self, low: Limbs<N>, carry: bool) -> Residue<N> {
         let (difference, borrow) = subtract(low, &self.limbs);
         self.add_back(difference, borrow & !carry)
     }
@@ -147,6 +147,29 @@ impl<const N: usize> Modulus<N> {
         }
         value
     }
+}
+
+/// 1/a for each a of `values`, for the price of one `invert` and three products each.
+/// If any a is zero, then so is every result.
+#[inline(always)]
+pub fn invert_all<T: Copy>(
+    values: &[T],
+    one: T,
+    mul: impl Fn(T, T) -> T,
+    invert: impl Fn(T) -> T,
+) -> Vec<T> {
+    // First, each place gets the product of the values before it.
+    let (mut results, mut product) = (Vec::with_capacity(values.len()), one);
+    for &value in values {
+        results.push(product);
+        product = mul(product, value);
+    }
+    // Going back, this is the inverse of the product up to and including the place.
+    let mut inverse = invert(product);
+    for (result, &value) in results.iter_mut().zip(values).rev() {
+        (*result, inverse) = (mul(inverse, *result), mul(inverse, value));
+    }
+    results
 }
 
 /// The number that `bytes` spell, most significant first, or `None` if there are more than 8 `N`.
@@ -186,7 +209,7 @@ const fn subtract<const N: usize>(mut a: Limbs<N>, b: &Limbs<N>) -> (Limbs<N>, b
 
 /// Adds `a` times `factor` to `sum`, and returns the limb that does not fit.
 #[inline(always)]
-fn add_product<const N: usize>(sum: &mut Limbs<N>, a: &Limbs<N>, factor: u64) -> u64 {
+pub fn add_product<const N: usize>(sum: &mut Limbs<N>, a: &Limbs<N>, factor: u64) -> u64 {
     let mut carry = 0;
     for (sum, &a) in sum.iter_mut().zip(a) {
         let wide = u128::from(a) * u128::from(factor) + u128::from(*sum) + u128::from(carry);

@@ -1,6 +1,6 @@
 //! Verification of RS256 signatures: RSASSA-PKCS1-v1_5 with SHA-256 (RFC 8017, 8.2.2).
 
-use super::Digest;
+use super::digest::Digest;
 use super::modular::{Modulus, from_be_bytes};
 
 const MIN_MODULUS_BITS: usize = 2048;

@@ -1,13 +1,20 @@
 //! The sum u G + v Q that ECDSA needs: bit by bit, or from tables once a key has earned one.
 
-use super::curve::{Affine, Jacobian, U256, to_affine};
+use super::curve::{Affine, Jacobian, sum_each, to_affine};
+use super::field::U256;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 /// A table costs about as much time as it saves in this many uses.
-pub const USES_BEFORE_TABLE: usize = 64;
-/// A table takes half a MiB, so only about this many keys hold one at a time.
+pub const USES_BEFORE_TABLE: usize = 40;
+/// A table takes most of a MiB, so only about this many keys hold one at a time.
 const MAX_TABLES: usize = 64;
+
+/// A scalar is written in base 2^DIGIT_BITS, with digits from 1 - [`HALF`] to [`HALF`].
+const DIGIT_BITS: usize = 10;
+const HALF: usize = 1 << (DIGIT_BITS - 1);
+/// One bit more than a scalar has, for the carry out of a negative digit.
+const DIGITS: usize = 257_usize.div_ceil(DIGIT_BITS);
 
 /// The definition: double and add, from the highest bit down.
 pub fn bit_by_bit(u: &U256, v: &U256, q: &Affine) -> Jacobian {
@@ -36,15 +43,6 @@ impl Base {
         Self { point, uses: AtomicUsize::new(0), table: OnceLock::new() }
     }
 
-    /// u G + v Q.
-    pub fn combine(&self, u: &U256, v: &U256) -> Jacobian {
-        static GENERATOR: LazyLock<Table> = LazyLock::new(|| Table::new(Affine::generator()));
-        match self.table() {
-            Some(table) => table.add_multiple(GENERATOR.add_multiple(Jacobian::INFINITY, u), v),
-            None => bit_by_bit(u, v, &self.point),
-        }
-    }
-
     fn table(&self) -> Option<&Table> {
         if self.table.get().is_none() && self.uses.fetch_add(1, Relaxed) < USES_BEFORE_TABLE {
             return None;
@@ -54,35 +52,71 @@ impl Base {
     }
 }
 
-/// The multiples of one point: `rows[i][b - 1]` is b 256^i times it.
+/// u G + v Q for each `(u, v, Q)`. The more there are, the less each costs.
+pub fn combine_each(terms: &[(U256, U256, &Base)]) -> Vec<Jacobian> {
+    static GENERATOR: LazyLock<Table> = LazyLock::new(|| Table::new(Affine::generator()));
+    let tables: Vec<_> = terms.iter().map(|(_, _, q)| q.table()).collect();
+    let lists = terms.iter().zip(&tables).map(|((u, v, _), table)| {
+        let mut points = Vec::with_capacity(2 * DIGITS);
+        if let Some(table) = table {
+            GENERATOR.push_multiples(u, &mut points);
+            table.push_multiples(v, &mut points);
+        }
+        points
+    });
+    let mut sums = sum_each(lists.collect());
+    for ((sum, (u, v, q)), table) in sums.iter_mut().zip(terms).zip(tables) {
+        if table.is_none() {
+            *sum = bit_by_bit(u, v, &q.point);
+        }
+    }
+    sums
+}
+
+/// The multiples of one point: `rows[i][d - 1]` is d 2^(i DIGIT_BITS) times it.
 struct Table {
-    rows: [Vec<Affine>; 32],
+    rows: [Vec<Affine>; DIGITS],
 }
 
 impl Table {
     fn new(mut point: Affine) -> Self {
         let rows = std::array::from_fn(|_| {
-            // None of these is infinity, because the order is a prime above 256.
+            // None of these is infinity, because the order is a large prime.
             let mut sum = Jacobian::INFINITY;
-            let row = to_affine(&[(); 256].map(|()| {
+            let mut multiples = Vec::with_capacity(HALF + 1);
+            for _ in 0..HALF {
                 sum = sum.add(&point);
-                sum
-            }));
-            point = row[255];
+                multiples.push(sum);
+            }
+            multiples.push(sum.double());
+            let mut row = to_affine(&multiples);
+            point = row.remove(HALF);
             row
         });
         Self { rows }
     }
 
-    /// Adds `scalar` times the point to `sum`, in one addition a byte.
-    fn add_multiple(&self, mut sum: Jacobian, scalar: &U256) -> Jacobian {
-        for (row, &byte) in self.rows.iter().zip(scalar.map(u64::to_le_bytes).as_flattened()) {
-            if byte != 0 {
-                sum = sum.add(&row[usize::from(byte) - 1]);
+    /// Adds to the list points whose sum is `scalar` times the point: one for each digit but 0.
+    fn push_multiples(&self, scalar: &U256, points: &mut Vec<Affine>) {
+        let mut carry = 0;
+        for (place, row) in self.rows.iter().enumerate() {
+            let digit = bits_at(scalar, place * DIGIT_BITS) + carry;
+            // A digit above HALF is written as digit - 2 HALF, and one more in the next place.
+            carry = usize::from(digit > HALF);
+            let size = digit.min(2 * HALF - digit);
+            if size > 0 {
+                let point = row[size - 1];
+                points.push([point, point.negated()][carry]);
             }
         }
-        sum
     }
+}
+
+/// The [`DIGIT_BITS`] bits of `scalar` from the bit `lowest` up.
+fn bits_at(scalar: &U256, lowest: usize) -> usize {
+    let limb = |place| u128::from(scalar.get(place).copied().unwrap_or(0));
+    let two_limbs = limb(lowest / 64 + 1) << 64 | limb(lowest / 64);
+    (two_limbs >> (lowest % 64)) as usize % (1 << DIGIT_BITS)
 }
 
 /// The right to hold a table. Permits are counted by the references to one shared value.

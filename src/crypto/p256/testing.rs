@@ -1,8 +1,9 @@
 //! A signer, so that tests can make their own signed evidence. It keeps no secret.
 
-use super::curve::{Affine, U256, to_affine};
+use super::curve::{Affine, to_affine};
+use super::ecdsa::{ORDER, PublicKey};
+use super::field::U256;
 use super::multiply::bit_by_bit;
-use super::{ORDER, PublicKey};
 use crate::crypto::modular::{Residue, from_be_bytes};
 use crate::crypto::pem::KEY_PREFIX;
 use crate::crypto::testing::{be_bytes, hex, pem};

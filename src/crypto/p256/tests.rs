@@ -1,20 +1,108 @@
-use super::curve::{Jacobian, U256, to_affine};
-use super::multiply::{USES_BEFORE_TABLE, bit_by_bit};
+use super::curve::{Affine, Jacobian, N, sum, sum_each, to_affine};
+use super::ecdsa::ORDER;
+use super::field::{Element, FIELD, P, U256};
+use super::multiply::{Base, USES_BEFORE_TABLE, bit_by_bit, combine_each};
 use super::testing::{SigningKey, der, scalar, times_generator};
 use super::*;
+use crate::crypto::modular::Residue;
 use crate::crypto::testing::{OpenSsl, be_bytes, hex, nist_file, pem};
-use crate::crypto::{decode_hex, pem::KEY_PREFIX, sha256};
+use crate::crypto::{Digest, decode_hex, pem::KEY_PREFIX, sha256};
 use crate::rng::Rng;
 
 fn key_at(x: &str, y: &str) -> Option<PublicKey> {
     PublicKey::from_coordinates(&decode_hex(&format!("{x:0>64}{y:0>64}"))?.try_into().ok()?)
 }
 
-/// The verdict, which must be the same before and after the key earns its table.
+/// The verdict, which must be the same before and after the key earns its table, and in a crowd.
 fn verdict(key: &PublicKey, digest: &Digest, signature: &Signature) -> bool {
     let first = key.verifies(digest, signature);
     (0..USES_BEFORE_TABLE).for_each(|_| assert_eq!(key.verifies(digest, signature), first));
+    let keys = std::slice::from_ref(key);
+    let item = Signed { digest: *digest, signature: *signature, keys, likely_key: 0 };
+    assert_eq!(find_signers(&[item; 64]), [first.then_some(0); 64]);
     first
+}
+
+fn affine(point: Jacobian) -> Option<Affine> {
+    (!point.is_infinity()).then(|| to_affine(&[point])[0])
+}
+
+/// Mostly limbs at which a carry starts or runs on.
+fn awkward_number(rng: &mut Rng) -> U256 {
+    [0, 1, 2, 3].map(|place| {
+        let any = rng.next();
+        *rng.pick(&[0, 1, 1 << 32, 1 << 63, u64::MAX, P[place], P[place].wrapping_sub(1), any])
+    })
+}
+
+#[test]
+fn the_fast_product_equals_its_twin() {
+    let mut rng = Rng(6);
+    // The limbs are the residue itself, since it is they that the carries depend on.
+    let mut residue = || loop {
+        let limbs = awkward_number(&mut rng);
+        if FIELD.residue(limbs).is_some() {
+            return Residue(limbs);
+        }
+    };
+    for _ in 0..300_000 {
+        let (a, b) = (residue(), residue());
+        assert_eq!((Element(a) * Element(b)).0, FIELD.mul(a, b), "{a:x?} {b:x?}");
+    }
+}
+
+#[test]
+fn sums_in_pairs_equal_their_twin() {
+    let mut rng = Rng(7);
+    let point = |k| affine(bit_by_bit(&[k, 0, 0, 0], &[0; 4], &Affine::generator())).unwrap();
+    // Small multiples soon meet equal and opposite ones, at any depth. Large ones never do.
+    for most in [3, 300, 3000, u64::MAX] {
+        let pool: Vec<_> = (0..100).map(|_| point(1 + rng.next() % most)).collect();
+        let pool = [pool.clone(), pool.iter().map(|point| point.negated()).collect()].concat();
+        for _ in 0..20 {
+            let mut list = |length| -> Vec<_> {
+                let start = rng.below(pool.len());
+                pool.iter().cycle().skip(start).take(length).copied().collect()
+            };
+            let lists: Vec<_> = (0..40).map(&mut list).collect();
+            let expected: Vec<_> = lists.iter().map(|list| affine(sum(list))).collect();
+            assert_eq!(Vec::from_iter(sum_each(lists).into_iter().map(affine)), expected);
+        }
+    }
+}
+
+#[test]
+fn tables_equal_their_twin_for_every_digit() {
+    let mut rng = Rng(8);
+    let q = affine(bit_by_bit(&[7; 4], &[0; 4], &Affine::generator())).unwrap();
+    let base = Base::new(q);
+    let each_digit = (0..1024).map(|digit| [digit, digit << 56, digit >> 8, digit << 54]);
+    let scalars = each_digit.chain([[u64::MAX; 4]]);
+    let terms: Vec<_> = scalars.map(|u| (u, awkward_number(&mut rng), &base)).collect();
+    for terms in terms.chunks(100) {
+        for ((u, v, _), point) in terms.iter().zip(combine_each(terms)) {
+            assert_eq!(affine(point), affine(bit_by_bit(u, v, &q)), "{u:x?} {v:x?}");
+        }
+    }
+}
+
+#[test]
+fn each_signature_of_many_gets_its_own_signer_or_none() {
+    let mut rng = Rng(9);
+    let signers = [0, 1, 2, 3].map(SigningKey::from_seed);
+    let keys = signers.each_ref().map(SigningKey::public_key);
+    let (mut items, mut expected) = (Vec::new(), Vec::new());
+    for _ in 0..300 {
+        let (signer, given, is_altered) = (rng.below(4), rng.below(5), rng.below(5) == 0);
+        let mut digest = sha256(&rng.bytes(8));
+        let signature = Signature::from_raw(&signers[signer].sign_raw(&digest)).unwrap();
+        digest.0[rng.below(32)] ^= u8::from(is_altered);
+        let likely_key = *rng.pick(&[0, 1, 2, 3, usize::MAX]);
+        items.push(Signed { digest, signature, keys: &keys[..given], likely_key });
+        expected.push((signer < given && !is_altered).then_some(signer));
+    }
+    assert_eq!(find_signers(&items), expected);
+    assert_eq!(find_signers(&[]), []);
 }
 
 /// RFC 6979, A.2.5, the message "sample". Its s is in the upper half of the range.
@@ -52,16 +140,16 @@ fn both_ways_to_multiply_agree_with_scalar_arithmetic() {
     let (one, any) = (ORDER.one(), scalar(&sha256(b"any")));
     let minus = |x| ORDER.sub(Residue::ZERO, x);
     let scalars = [Residue::ZERO, one, ORDER.reduce([256, 0, 0, 0]), minus(one), any, minus(any)];
-    let affine = |point: Jacobian| (!point.is_infinity()).then(|| to_affine(&[point])[0]);
     for secret in [one, minus(one), any] {
         let q = affine(bit_by_bit(&ORDER.number(secret), &[0; 4], &Affine::generator())).unwrap();
         let base = Base::new(q);
-        (0..USES_BEFORE_TABLE).for_each(|_| assert!(base.combine(&N, &N).is_infinity()));
+        (0..USES_BEFORE_TABLE)
+            .for_each(|_| assert!(combine_each(&[(N, N, &base)])[0].is_infinity()));
         for (u, v) in scalars.iter().flat_map(|&u| scalars.map(|v| (u, v))) {
             let total = ORDER.add(u, ORDER.mul(v, secret));
             let expected = (!total.is_zero()).then(|| times_generator(total));
             let (u, v) = (ORDER.number(u), ORDER.number(v));
-            for point in [bit_by_bit(&u, &v, &q), base.combine(&u, &v)] {
+            for point in [bit_by_bit(&u, &v, &q), combine_each(&[(u, v, &base)])[0]] {
                 assert_eq!(affine(point).map(|point| point.coordinates()), expected);
             }
         }
