@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::framing::{Framing, Position, Span};
-use super::hint;
-use crate::json::{self, Document, Kind, Value};
+use super::{hint, redis};
+use crate::json::{self, Document, Value};
 use crate::verdict::Error;
 
 /// The most entries in a bundle or a batch, whose facts are all held at once.
@@ -87,17 +87,18 @@ impl<'a> Unparsed<'a> {
             None => into.parse_bytes(source),
         };
         let (root, in_array) = (parsed.map_err(unreadable)?, chunk.framing == Framing::Arrays);
-        let is_redis = in_array && redis_fields(root).is_some();
+        let is_redis = in_array && redis::fields(root).is_some();
+        if !is_redis
+            && redis::may_be_other_shape(root)
+            && let Some(cause) = redis::other_shape(source)
+        {
+            return Err(Error::unreadable_at(chunk.file_name(), span.start.line, None, cause));
+        }
         let value =
-            if is_redis { into.pair_up(redis_fields).map_err(unreadable)? } else { into.root() };
+            if is_redis { into.pair_up(redis::fields).map_err(unreadable)? } else { into.root() };
         let is_whole_file = chunk.is_alone && !in_array;
         Ok(Entry { value, line: span.start.line, source, is_whole_file, is_redis })
     }
-}
-
-fn redis_fields(entry: Value<'_>) -> Option<Value<'_>> {
-    let (id, fields) = entry.as_pair()?;
-    (id.kind() == Kind::String && fields.kind() == Kind::Array).then_some(fields)
 }
 
 impl Origin {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::chunk::{Chunk, Origin};
 use super::framing::{Framer, Framing, Position};
-use super::hint;
+use super::packaging::{HEAD_LENGTH, Packaging};
 use super::source::Source;
 use super::whole::MAX_ENTRY;
+use super::{hint, redis};
 use crate::json::{self, Fault};
 use crate::verdict::Error;
 
@@ -33,6 +34,11 @@ impl<'a> Reader<'a> {
         Self { source, origin, framer: Framer::new(framing), entries: 0 }
     }
 
+    /// That of the file, once a chunk has been read.
+    pub fn packaging(&self) -> Option<Packaging> {
+        Packaging::of(&self.origin.head)
+    }
+
     /// Fills `chunk` with the next entries. On an error it holds those before the fault.
     pub fn read(&mut self, chunk: &mut Chunk) -> Result<(), Error> {
         chunk.spans.clear();
@@ -51,7 +57,7 @@ impl<'a> Reader<'a> {
         while chunk.len() < 2 && !self.source.is_empty() {
             let unfinished = chunk.bytes.len() - at;
             if unfinished > MAX_ENTRY {
-                return Err(self.too_long(self.framer.position));
+                return Err(self.too_long(self.framer.position, &chunk.bytes[at..]));
             }
             let kept = chunk.spans.last().map_or(0, |span| span.range.end);
             chunk.bytes.drain(kept..at); // White space may be endless.
@@ -62,7 +68,8 @@ impl<'a> Reader<'a> {
             let framed =
                 self.framer.frame(&chunk.bytes, &mut at, self.source.is_empty(), &mut chunk.spans);
             if let Some(long) = chunk.spans.iter().position(|span| span.range.len() > MAX_ENTRY) {
-                let error = self.too_long(chunk.spans[long].start);
+                let span = &chunk.spans[long];
+                let error = self.too_long(span.start, &chunk.bytes[span.range.clone()]);
                 chunk.spans.truncate(long);
                 return Err(error);
             }
@@ -78,10 +85,9 @@ impl<'a> Reader<'a> {
             Error::unreadable_at(&self.origin.name, self.framer.position.line, None, error)
         })?;
         if is_first {
-            Arc::make_mut(&mut self.origin).head = bytes.iter().copied().take(32).collect();
-            if bytes.starts_with("\u{feff}".as_bytes()) {
-                bytes.drain(..3);
-            }
+            Arc::make_mut(&mut self.origin).head =
+                bytes.iter().copied().take(HEAD_LENGTH).collect();
+            bytes.drain(..bytes.len() - json::without_mark(bytes).len());
         }
         Ok(())
     }
@@ -91,13 +97,14 @@ impl<'a> Reader<'a> {
         self.origin.error(self.framer.position, rest, &error)
     }
 
-    fn too_long(&self, start: Position) -> Error {
-        let cause = hint::of_file(&self.origin.head).unwrap_or_else(|| {
-            format!(
-                "the entry that starts here is longer than the limit of {} MiB",
-                MAX_ENTRY >> 20
-            )
-        });
+    fn too_long(&self, start: Position, text: &[u8]) -> Error {
+        let cause =
+            hint::of_file(&self.origin.head).or_else(|| redis::xread(text)).unwrap_or_else(|| {
+                format!(
+                    "the entry that starts here is longer than the limit of {} MiB",
+                    MAX_ENTRY >> 20
+                )
+            });
         Error::unreadable_at(&self.origin.name, start.line, None, cause)
     }
 }

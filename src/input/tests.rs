@@ -33,7 +33,7 @@ const FORMS: [(&str, &str); 9] = [
     ("[{}]", "1:{}"),
     ("[]\n[1,\n\"]\" ,{\"a\":[\n]},true][null]", "2:1 3:\"]\" 3:{\"a\":[]} 4:true 4:null"),
     ("[[\"1-0\",[\"a\",\"b\"]],[1,[]],[\"x\",1]]", "1:{\"a\":\"b\"} 1:[1,[]] 1:[\"x\",1]"),
-    ("{}\n[\"1-0\",[\"a\",\"b\"]]", "1:{} 2:[\"1-0\",[\"a\",\"b\"]]"),
+    ("[[\"1-0\",{\"a\":\"b\"}],[\"x\",{}]]", "1:{\"a\":\"b\"} 1:[\"x\",{}]"),
 ];
 
 #[test]
@@ -78,7 +78,7 @@ fn no_entry_is_lost_among_long_and_short_ones() {
 
 #[test]
 fn an_error_names_its_place_its_cause_and_the_mend() {
-    let cases: [(&[u8], &str, &str); 28] = [
+    let cases: &[(&[u8], &str, &str)] = &[
         (b"{}\n  {\"a\":1,\"a\":2}\n{", "f:2:3:", "is repeated"),
         (b"{}\n{\"a\":\"\xff\"}", "f:2:7:", "save the file as UTF-8"),
         (b"{}\n{\"a\":", "f:2:6:", "cut short; the export may have been interrupted"),
@@ -99,6 +99,21 @@ fn an_error_names_its_place_its_cause_and_the_mend() {
         (b"```json\n{}\n```", "f:1:1:", "code fence"),
         (b"{}\n// note\n", "f:2:1:", "no comments"),
         (b"{}\r{}\r", "f:1:4:", "CR alone"),
+        (b"\xfd7zXZ\0", "f:1:", "xz -dc"),
+        (b"BZh91AY&SY", "f:1:", "bzip2 -dc"),
+        (b"\x28\xb5\x2f\xfd", "f:1:", "zstd -dc"),
+        (b"\xff\xfe{\0", "f:1:", "PowerShell"),
+        (b"key\n1-0\nschema\n", "f:1:", "redis-cli's plain output"),
+        (b"\"1-0\",\"schema\"\n", "f:1:", "redis-cli's CSV"),
+        (b"2026-11-02T08:00:00Z {\"a\":1}\n", "f:1:5:", "a timestamp or other prefix"),
+        (b"[pod/gateway] {\"a\":1}\n", "f:1:2:", "a timestamp or other prefix"),
+        (b"{}\nINFO:root:{\"a\":1}\n", "f:2:1:", "a timestamp or other prefix"),
+        (b"{}\n{\"key\": [ [\"1-0\",[\"a\",\"b\"]]]}", "f:2:", "XREAD"),
+        (br#"[["key",[["1-0",["a","b"]]]]]"#, "f:1:", "jq '.[][1]'"),
+        (br#"[["key",[["1-0",{"a":"b"}]]]]"#, "f:1:", "jq '.[][1]'"),
+        (b"[\"1-0\",[\"a\",\"b\"]]\n[\"2-0\",[\"a\",\"b\"]]", "f:1:", "jq -s ."),
+        (b"{}\n[\"1-0\",[\"a\",\"b\"]]", "f:2:", "Redis entries among other values"),
+        (br#"[[["1-0",["a","b"]]]]"#, "f:1:", "Redis entries among other values"),
         (b"PK\x03\x04", "f:1:", "unzip"),
         (b"\xff\xfe\0\0{", "f:1:", "iconv -f UTF-32"),
         (b"\0{\0}", "f:1:", "iconv -f UTF-16BE"),
@@ -108,7 +123,7 @@ fn an_error_names_its_place_its_cause_and_the_mend() {
         (b"{\"a\":1, }", "f:1:9:", "remove the comma"),
         (b"{\"a\":NaN}", "f:1:6:", "no NaN"),
     ];
-    for (bytes, place, cause) in cases {
+    for &(bytes, place, cause) in cases {
         let error = entries(bytes).unwrap_err();
         assert!(error.starts_with(place) && error.contains(cause), "{error}");
     }

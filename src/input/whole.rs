@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::hint;
+use super::packaging::Packaging;
 use crate::json::{Document, without_mark};
 use crate::verdict::Error;
 
@@ -28,8 +29,8 @@ pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, Error> {
 
 /// The text in `bytes`, less a byte-order mark. Errors call it `name`.
 pub fn text_of<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str, Error> {
-    if let Some(cause) = hint::of_file(bytes) {
-        return Err(Error::unreadable(name, cause));
+    if let Some(packaging) = Packaging::of(bytes) {
+        return Err(Error::unreadable(name, packaging));
     }
     str::from_utf8(without_mark(bytes))
         .map_err(|_| Error::unreadable(name, "the text is not UTF-8; save the file as UTF-8"))

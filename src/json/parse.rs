@@ -66,7 +66,7 @@ impl Document {
         Value { document: self, node: &self.nodes[0] }
     }
 
-    /// Reads the array `[name, value, …]` that `find` leads to as an object.
+    /// Reads the array `[name, value, …]` that `find` leads to as an object, unless it is one.
     pub fn pair_up(
         &mut self,
         find: impl Fn(Value<'_>) -> Option<Value<'_>>,
