@@ -6,7 +6,7 @@ use crate::crypto::sha256;
 use crate::json::Json;
 
 /// Rises whenever a rule changes, so that a saved result says which rules it was made under.
-pub const RULESET: u64 = 1;
+pub const RULESET: u64 = 2;
 
 /// How a run ended. Only [`Status::Verified`] can hold a `proof_ref`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub enum Reason {
     Conforms,
     /// The evidence breaks a rule.
     Violated,
-    /// Every finding may have its cause before the start of the slice.
+    /// There are findings, but an honest gateway can cause each of them.
     Undecided,
     /// There was nothing to check.
     Empty,

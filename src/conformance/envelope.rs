@@ -3,7 +3,7 @@
 use super::report::{self, Report};
 use super::shape::{let_exactly, named};
 use crate::json::{Json, Value};
-use crate::terms::let_members;
+use crate::member::let_members;
 
 const SCHEMA: &str = "cage-conformance-attested-report/1";
 

@@ -1,7 +1,8 @@
 //! Who says that they ran the check, and on whose work.
 
+use super::shape::require;
 use crate::json::quoted;
-use crate::terms::{is_blank, is_space, require};
+use crate::terms::{is_blank, is_space};
 use crate::verdict::Error;
 
 /// The seven identity flags, as they were given. They are claims: nothing here verifies them.

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::shape::elements;
+use super::shape::require;
 use crate::crypto::{Digest, decode_base64url, rsa};
 use crate::json::{Value, quoted};
-use crate::terms::{Member, let_members, members, require};
+use crate::member::{Member, Misfit, let_members, members};
 
 /// The most bytes in a key set's file.
 pub const MAX_KEY_SET: usize = 1 << 20;
@@ -61,7 +62,7 @@ fn usable_kid(entry: Value<'_>) -> Option<&str> {
     kid.text().ok()
 }
 
-fn number(member: Member) -> Result<Vec<u8>, String> {
+fn number(member: Member) -> Result<Vec<u8>, Misfit> {
     member.must_be("a number in base64url with no padding", |value| {
         decode_base64url(value.as_str()?).filter(|bytes| !bytes.is_empty())
     })

@@ -1,7 +1,6 @@
 //! What the assertions of a report say of an audit. A rule's passes when it has no finding.
 
 use super::report::ReportMode;
-use crate::json::Json;
 use crate::rule::Mode;
 use crate::verify::Audit;
 
@@ -10,11 +9,7 @@ pub const INPUT_ASSERTION: &str = "input";
 
 /// Whether there is something to check, and no earlier finding is outstanding.
 pub fn input_passes(audit: &Audit) -> bool {
-    // The verdict cannot tell: a finding of this period hides the earlier ones there.
-    let earlier = audit.earlier_findings().unwrap_or(0);
-    let acceptance = ("accept_earlier_findings".into(), earlier.into());
-    let is_accepted = matches!(&audit.options, Json::Object(all) if all.contains(&acceptance));
-    audit.checked() > 0 && (earlier == 0 || is_accepted)
+    audit.checked() > 0 && audit.outstanding.total() == 0
 }
 
 impl ReportMode {

@@ -6,7 +6,7 @@ use super::report::{Posture, ReportMode};
 use super::shape::{elements, let_exactly, named};
 use super::token::is_repository;
 use crate::json::{Value, quoted};
-use crate::terms::Member;
+use crate::member::Member;
 
 const SCHEMA: &str = "cage-conformance-parties/1";
 const DEFAULT_AUTHOR: &str = "github:google/cybernetic-agent-governance-engine";
@@ -76,7 +76,7 @@ fn parties(profile: Member) -> Result<Parties, String> {
 /// A pin that no token can match would make the party it means look independent.
 fn pin(entry: Member) -> Result<String, String> {
     let wanted = "github:OWNER/REPOSITORY with no host and no .git, or google:NAME@DOMAIN";
-    entry.must_be(wanted, |value| {
+    let pin = entry.must_be(wanted, |value| {
         let pin = value.as_str()?.to_lowercase();
         let can_match = match pin.split_once(':')? {
             ("github", repository) => can_be_on_github(repository),
@@ -84,7 +84,8 @@ fn pin(entry: Member) -> Result<String, String> {
             _ => false,
         };
         can_match.then_some(pin)
-    })
+    });
+    Ok(pin?)
 }
 
 /// GitHub allows no dot in an owner's name, so one there is part of a host's.

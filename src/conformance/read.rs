@@ -3,9 +3,9 @@
 
 use super::identity::Identity;
 use super::report::{Assertion, PROVENANCE_SCHEMA, Report, ReportInput, ReportMode, SCHEMA};
-use super::shape::{elements, let_exactly, named};
+use super::shape::{elements, let_exactly, must_hold, named};
 use crate::json::{Json, MAX_WHOLE, Value};
-use crate::terms::Member;
+use crate::member::{Member, Misfit};
 
 impl Report {
     /// Refuses anything but a well-formed report with no attestation around it.
@@ -75,7 +75,7 @@ fn assertion(element: Member) -> Result<Assertion, String> {
     })
 }
 
-fn count(member: Member) -> Result<u64, String> {
+fn count(member: Member) -> Result<u64, Misfit> {
     member.must_be("an integer from 0 to 2^53 - 1 with no fraction or exponent", |value| {
         u64::try_from(value.as_integer()?).ok().filter(|&count| count <= MAX_WHOLE)
     })
@@ -83,5 +83,5 @@ fn count(member: Member) -> Result<u64, String> {
 
 /// Refuses a member that does not have the one value that the rest of the report allows.
 fn derived(member: Member, expected: Json) -> Result<(), String> {
-    member.must_be(&expected.compact(), |value| (Json::from(value) == expected).then_some(()))
+    must_hold(member, &expected.compact(), |value| Json::from(value) == expected)
 }

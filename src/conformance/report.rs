@@ -1,10 +1,11 @@
 //! What a report says, what follows from that, and how it is written.
 
 use super::identity::{Identity, not_blank};
+use super::shape::require;
 use super::time::{format_utc, parse_utc};
 use crate::crypto::{Digest, sha256};
 use crate::json::{Json, quoted};
-use crate::terms::{is_space, require};
+use crate::terms::is_space;
 
 pub(super) const SCHEMA: &str = "cage-conformance-report/1";
 pub(super) const PROVENANCE_SCHEMA: &str = "cage-conformance-provenance/1";

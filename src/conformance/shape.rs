@@ -1,7 +1,7 @@
 //! Reading JSON of a fixed shape. An error is the words of a refusal, less the file's name.
 
 use crate::json::{Value, quoted};
-use crate::terms::{Member, members};
+use crate::member::{Member, members};
 
 /// The members `names` of an object that has no others.
 pub fn exactly<'a, const N: usize>(
@@ -38,3 +38,20 @@ macro_rules! let_exactly {
     };
 }
 pub(super) use let_exactly;
+
+/// `Ok` if the condition holds, else the words of a refusal.
+pub fn require(holds: bool, refusal: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(refusal()) }
+}
+
+/// As [`Member::must_be`], where what is `wanted` depends on the rest of the report.
+pub fn must_hold(
+    member: Member,
+    wanted: &str,
+    holds: impl Fn(Value) -> bool,
+) -> Result<(), String> {
+    require(member.value.is_some_and(holds), || {
+        let found = member.value.map(|value| format!("found {}", value.describe()));
+        format!("{} must be {wanted}, {}", member.name, found.unwrap_or("but is missing".into()))
+    })
+}

@@ -2,9 +2,11 @@
 
 use super::keys::KeySet;
 use super::report::Report;
+use super::shape::{must_hold, require};
 use crate::crypto::{Digest, decode_base64url, sha256};
 use crate::json::{Document, Value, quoted};
-use crate::terms::{Member, is_space, let_members, require};
+use crate::member::{Member, Misfit, let_members};
+use crate::terms::is_space;
 
 /// The seconds by which two clocks may differ.
 const SKEW: i64 = 60;
@@ -67,7 +69,7 @@ pub fn bare_token(bytes: &[u8]) -> Result<String, String> {
     let mut document = Document::default();
     let reply = document.parse(text).map_err(|error| refuse(error.to_string()))?;
     let_members!(reply => value);
-    Ok(value.not_blank().map_err(refuse)?.trim_matches(is_space).into())
+    Ok(value.not_blank().map_err(|misfit| refuse(misfit.into()))?.trim_matches(is_space).into())
 }
 
 /// Who attested `report` with `token`. `now` is in seconds since 1970.
@@ -132,14 +134,14 @@ fn chosen_key(header: Value<'_>) -> Result<&str, String> {
     alg.exactly("RS256")?;
     match FORBIDDEN.iter().find(|name| header.get(name).is_some()) {
         Some(name) => Err(format!("its header may not have the field {name}")),
-        None => kid.text(),
+        None => Ok(kid.text()?),
     }
 }
 
 fn audience(aud: Member, expected: &str) -> Result<(), String> {
-    aud.must_be(&format!("this report's audience {expected} alone"), |value| {
+    must_hold(aud, &format!("this report's audience {expected} alone"), |value| {
         let audiences = value.as_array().map_or(vec![value], Vec::from_iter);
-        matches!(audiences[..], [only] if only.as_str() == Some(expected)).then_some(())
+        matches!(audiences[..], [only] if only.as_str() == Some(expected))
     })
 }
 
@@ -158,7 +160,7 @@ fn times(claims: Value, written: i64, occasion: Occasion, now: i64) -> Result<()
     Ok(())
 }
 
-fn seconds(claim: Member) -> Result<i64, String> {
+fn seconds(claim: Member) -> Result<i64, Misfit> {
     claim.must_be("an integer of 64 bits with no fraction or exponent", Value::as_integer)
 }
 

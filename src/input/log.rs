@@ -119,7 +119,7 @@ impl<'a> Log<'a> {
         mut self,
         threads: usize,
         examine: impl Fn(&Entry, &mut Scratch, &mut Vec<Fact>) -> Result<(), String> + Sync,
-        mut fold: impl FnMut(&mut [Fact], usize, u64) + Send,
+        mut fold: impl FnMut(&mut [Fact], usize, u64) -> Result<(), Error> + Send,
     ) -> Result<Vec<InputDigest>, Error> {
         let one_large = Mutex::new(());
         let work = |Job { piece, document, scratch, facts }: &mut Job<Scratch, Fact>| {
@@ -143,7 +143,7 @@ impl<'a> Log<'a> {
             |job| self.take(&mut job.piece),
             work,
             |job| {
-                fold(&mut job.facts, job.piece.file, job.piece.bytes_read);
+                fold(&mut job.facts, job.piece.file, job.piece.bytes_read)?;
                 job.piece.then.take().map_or(Ok(()), Err)
             },
         )?;

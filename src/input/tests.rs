@@ -19,8 +19,10 @@ fn entries(source: impl Read + Send) -> Result<String, String> {
         ));
         Ok(())
     };
-    let checked = Log::new(vec![Input::reader("f", source)])
-        .check(3, examine, |facts, _, _| seen.extend_from_slice(facts));
+    let checked = Log::new(vec![Input::reader("f", source)]).check(3, examine, |facts, _, _| {
+        seen.extend_from_slice(facts);
+        Ok(())
+    });
     checked.map(|_| seen.join(" ")).map_err(|error| error.to_string())
 }
 
@@ -63,7 +65,7 @@ fn no_entry_is_lost_among_long_and_short_ones() {
         let inputs = Log::new(vec![Input::reader("f", text.as_bytes())]).check(
             2,
             |_, (), _: &mut Vec<()>| Ok(()),
-            |_, _, _| (),
+            |_, _, _| Ok(()),
         );
         assert_eq!(
             inputs.unwrap(),

@@ -14,6 +14,6 @@ mod tests;
 pub use canonical::{canonical_number, canonical_string};
 pub use error::{Error, Fault, quoted};
 pub use parse::{Document, MAX_LENGTH};
-pub use scan::{BLOCK, find, first_repeat, is_white_space, masks, without_mark};
+pub use scan::{BLOCK, find, is_white_space, masks, without_mark};
 pub use value::{Kind, MAX_WHOLE, Value};
 pub use write::{Json, Pretty};

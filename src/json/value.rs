@@ -164,6 +164,11 @@ impl<'a> Value<'a> {
         std::iter::once(self).chain(self.inside().iter().map(move |node| Self { node, ..self }))
     }
 
+    /// Whether the two are one and the same value of one document.
+    pub fn is_same_node(self, other: Self) -> bool {
+        std::ptr::eq(self.node, other.node)
+    }
+
     /// Whether this is `null`, `false`, zero, `""`, `[]` or `{}`.
     pub fn is_empty(self) -> bool {
         match self.kind() {

@@ -10,7 +10,7 @@ use crate::crypto::{Digest, Sha256, sha256};
 use crate::input::{MAX_ENTRY, read_file};
 use crate::json::Value;
 use crate::rule::Mode;
-use crate::stream::Expectations;
+use crate::rules::Expectations;
 use crate::verdict::Error;
 use crate::verify::Options;
 

@@ -59,7 +59,7 @@ fn assertions(audit: &Audit) -> Vec<Assertion> {
 }
 
 fn findings(audit: &Audit, rule: Rule, count: u64) -> String {
-    let marked = audit.findings.first_of(rule).map(|finding| match finding.index {
+    let marked = audit.first_findings(rule).map(|finding| match finding.index {
         Some(index) => format!("#{index}: {}", text::line(&finding)),
         None => format!("stream: {}", text::line(&finding).trim_start_matches("stream: ")),
     });

@@ -3,17 +3,17 @@
 use std::io;
 
 use super::summary::not_checked;
-use crate::finding::Finding;
 use crate::json::{Json, Pretty};
+use crate::models::governance::Results;
 use crate::models::governance::{self, Phase, Profile};
+use crate::report::finding::Finding;
 use crate::rule::Mode;
-use crate::trace::reachable::Results;
 use crate::verdict::{Error, Reason, Verdict};
 use crate::verify::coverage::Tally;
 use crate::verify::{Audit, ChainCoverage};
 
 /// The version of the result's format.
-pub const SCHEMA: &str = "sealcheck-result/1";
+pub const SCHEMA: &str = "sealcheck-result/2";
 
 /// Members of an object, in order.
 pub type Fields = Vec<(&'static str, Json)>;
@@ -75,7 +75,7 @@ pub fn write_about_audit(
     fields.extend(audit.earlier_findings().map(|earlier| ("earlier_findings", earlier.into())));
     write_long_result(out, verdict, &fields, |json| {
         json.open_array(Some("findings"));
-        audit.findings().try_for_each(|finding| write_finding(json, &finding, audit.mode()))?;
+        audit.each_finding(|finding| write_finding(json, finding, audit.mode()))?;
         json.close()?;
         json.value(Some("coverage"), &coverage(audit));
         Ok(())
@@ -87,17 +87,22 @@ fn write_finding(json: &mut Pretty, finding: &Finding, mode: Mode) -> io::Result
     let mut member = |name, value: Json| json.value(Some(name), &value);
     member("index", finding.index.map_or((-1_i64).into(), Json::from));
     member("rule", finding.rule.name().into());
+    member("clause", finding.clause.to_string().into());
+    member("undecided", finding.undecided.into());
     member("file", finding.location.map(|location| location.file).into());
     member("line", finding.location.and_then(|location| location.line).into());
     member("message", finding.message.into());
-    let related = finding
-        .related
-        .map(|at| Json::object([("file", at.file.into()), ("line", at.line.into())]));
+    member("values", Json::object(finding.fault.values()));
+    let related = finding.related.map(|at| {
+        let sequence = (mode != Mode::Trace).then(|| ("sequence", finding.related_sequence.into()));
+        Json::object(
+            [("file", at.file.into()), ("line", at.line.into())].into_iter().chain(sequence),
+        )
+    });
     member("related", related.into());
     if mode != Mode::Trace {
         member("chain_id", finding.chain_id.into());
         member("sequence", finding.sequence.into());
-        member("undecided", finding.undecided.into());
     }
     json.close()
 }
@@ -127,7 +132,7 @@ fn coverage(audit: &Audit) -> Json {
         ));
     }
     let event_types = match audit.mode() {
-        Mode::Trace => Json::object([(crate::trace::EVENT_TYPE, audit.checked().into())]),
+        Mode::Trace => Json::object([(crate::evidence::EVENT_TYPE, audit.checked().into())]),
         Mode::Stream | Mode::Archive => tally(&coverage.event_types),
     };
     let mut members = vec![
@@ -137,15 +142,21 @@ fn coverage(audit: &Audit) -> Json {
         ("verdicts", Json::object(verdicts)),
         ("failing_tiers", tally(&coverage.failing_tiers)),
         ("states", Json::Array(states)),
+        ("exempt_decisions", coverage.exempt_decisions.into()),
+        ("undecided_findings", audit.findings.counts().undecided.into()),
         ("chains", Json::array(audit.chains().iter().map(chain))),
         ("not_checked", Json::array(not_checked(audit).into_iter().map(|(name, _)| name))),
     ];
     if audit.mode() != Mode::Trace {
         members.push(("context_records", coverage.context.into()));
-        members.push(("undecided_findings", audit.findings.undecided().into()));
+        let (debits, seals) = (coverage.debits_in_flight.into(), coverage.seals_in_flight.into());
+        members.push(("in_flight", Json::object([("debits", debits), ("seals", seals)])));
+        members.push(("unjudged_records", coverage.unjudged_records.into()));
+        members.push(("migrated_requests", coverage.migrated_requests.into()));
     }
     if audit.mode() == Mode::Archive {
         members.push(("batches", coverage.batches.into()));
+        members.push(("batches_without_posture", coverage.batches_without_posture.into()));
         members.push(("deployment_postures", Json::array(coverage.postures.clone())));
     }
     Json::object(members)

@@ -17,10 +17,10 @@ pub enum Standing {
 impl Standing {
     /// SPEC.md, "How a rule stands": the first matching row decides. Also gives it in words.
     pub fn of(rule: Rule, audit: &Audit) -> (Self, String) {
-        let count = audit.findings.count(rule);
+        let count = audit.findings.counts_of(rule).total();
         let in_words = counted(count, "finding");
         match count {
-            _ if count > audit.findings.undecided_of(rule) => {
+            _ if count > audit.findings.counts_of(rule).undecided => {
                 (Self::Broken, format!("Broken: {in_words}"))
             }
             1.. => (Self::Undecided, format!("Undecided: {in_words}")),

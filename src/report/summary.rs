@@ -1,7 +1,6 @@
 //! What the views for people say of an audit, in words. Any of it may quote the log.
 
-use super::wording::{counted, grouped};
-use crate::json::quoted;
+use super::wording::{counted, grouped, name};
 use crate::models::governance::Verdict;
 use crate::rule::Mode;
 use crate::verdict::Reason;
@@ -15,6 +14,7 @@ pub fn outcome(audit: &Audit) -> &'static str {
     match audit.verdict().reason() {
         _ if audit.verdict().is_verified() => "CONFORMANT",
         Reason::Undecided => "UNDECIDED",
+        Reason::EarlierFindings if audit.outstanding.firm == 0 => "UNDECIDED",
         _ => "NOT CONFORMANT",
     }
 }
@@ -31,9 +31,14 @@ pub fn headline(audit: &Audit) -> String {
         }
     };
     let mut notes = shortened(audit.chains().iter().filter_map(start).collect());
-    notes.extend(
-        audit.coverage.postures.first().map(|posture| format!("posture {}", name(posture))),
-    );
+    if let Some(posture) = audit.coverage.postures.first() {
+        notes.push(match audit.coverage.batches_without_posture {
+            0 => format!("posture {}", name(posture)),
+            count => {
+                format!("posture {}, but unstated in {}", name(posture), counted(count, "batch"))
+            }
+        });
+    }
     if audit.checked() == 0 {
         notes.push("nothing was checked".into());
     }
@@ -134,7 +139,7 @@ pub fn not_checked(audit: &Audit) -> Vec<(&'static str, String)> {
 /// What to do next, when the findings alone do not say.
 pub fn advice(audit: &Audit) -> Vec<String> {
     let mut advice = Vec::new();
-    if audit.findings.undecided() > 0 {
+    if audit.findings.counts().undecided > 0 {
         let form = if audit.mode() == Mode::Archive { "CHAIN_ID=N" } else { "N" };
         advice.push(format!(
             "An undecided finding accuses no one: the input starts in the middle of a chain, and \
@@ -170,14 +175,4 @@ fn shortened(mut items: Vec<String>) -> Vec<String> {
         items.push(format!("and {more} more"));
     }
     items
-}
-
-/// A name from the log: bare if it is one plain word, so that it cannot pose as our own text.
-pub fn name(text: &str) -> String {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-.".contains(character);
-    if (1..=64).contains(&text.len()) && text.chars().all(is_plain) {
-        text.into()
-    } else {
-        quoted(text)
-    }
 }

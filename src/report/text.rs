@@ -4,17 +4,17 @@ use std::io::{self, Write};
 
 use super::summary;
 use super::wording::{counted, grouped, printable, wrapped};
-use crate::finding::Finding;
+use crate::report::finding::Finding;
 use crate::verify::Audit;
 
 pub fn write(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
     writeln!(out, "sealcheck {}: {}\n", audit.mode().name(), printable(&summary::headline(audit)))?;
     let mut listed = 0;
-    for finding in audit.findings() {
-        writeln!(out, "{}", printable(&line(&finding)))?;
+    audit.each_finding(|finding| {
         listed += 1;
-    }
-    match audit.findings.total() - listed {
+        writeln!(out, "{}", printable(&line(finding)))
+    })?;
+    match audit.findings.counts().total() - listed {
         0 if listed == 0 => {}
         0 => writeln!(out)?,
         more => writeln!(out, "... and {} more; --max-findings all lists them\n", grouped(more))?,
@@ -55,12 +55,13 @@ pub fn write(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
 pub fn line(finding: &Finding) -> String {
     let place = match (finding.location, finding.chain_id) {
         (Some(location), _) => location.to_string(),
-        (None, Some(chain)) => format!("chain {}", summary::name(chain)),
+        (None, Some(chain)) => format!("chain {}", crate::report::wording::name(chain)),
         (None, None) => "stream".into(),
     };
     let related = finding.related.map_or(String::new(), |related| format!(" (see {related})"));
     let undecided = if finding.undecided { " (undecided)" } else { "" };
-    format!("{place}: {}: {}{related}{undecided}", finding.rule.name(), finding.message)
+    let Finding { rule, clause, message, .. } = finding;
+    format!("{place}: {}: {message}{related} [{clause}]{undecided}", rule.name())
 }
 
 fn rules(audit: &Audit) -> String {

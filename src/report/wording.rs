@@ -2,6 +2,8 @@
 
 use std::fmt::Write as _;
 
+use crate::json::{Json, quoted};
+
 /// `text` with everything escaped that could move a cursor, hide text or change its direction.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
@@ -19,6 +21,27 @@ pub fn grouped(number: u64) -> String {
     match number / 1000 {
         0 => number.to_string(),
         thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
+
+/// `-250000.5` as `-250,000.5`, with every digit that the log's number has.
+pub fn amount(number: f64) -> String {
+    if !number.is_finite() {
+        return "beyond any number".into();
+    }
+    let text = Json::from(number.abs()).compact();
+    let (whole, rest) = text.split_at(text.find(['.', 'e']).unwrap_or(text.len()));
+    let sign = if number < 0.0 { "-" } else { "" };
+    format!("{sign}{}{rest}", whole.parse().map_or(whole.into(), grouped))
+}
+
+/// A name from the log: bare if it is one plain word, so that it cannot pose as our own text.
+pub fn name(text: &str) -> String {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-.".contains(character);
+    if (1..=64).contains(&text.len()) && text.chars().all(is_plain) {
+        text.into()
+    } else {
+        quoted(text)
     }
 }
 

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use super::coverage::{ChainCoverage, Coverage};
-use super::run::{Earlier, State};
-use crate::finding::Finding;
-use crate::findings::Findings;
+use super::findings::Findings;
+use super::state::{Earlier, RunState};
 use crate::input::InputDigest;
 use crate::json::Json;
 use crate::rule::{Mode, Rule};
+use crate::rules::verdict::Counts;
 use crate::verdict::Verdict;
 
 /// What [`verify`](crate::verify()) found. Every output format is a view of this.
@@ -17,7 +17,9 @@ pub struct Audit {
     pub(super) mode: Mode,
     pub(super) inputs: Vec<InputDigest>,
     pub(super) earlier: Option<Earlier>,
-    pub(super) state: State,
+    pub(super) state: RunState,
+    /// The findings of earlier periods, unless they were accepted.
+    pub(crate) outstanding: Counts,
     pub(crate) evidence: Json,
     /// The `options` of the evidence.
     pub(crate) options: Json,
@@ -53,19 +55,13 @@ impl Audit {
 
     /// Every rule that was applied, with its exact number of findings.
     pub fn rules(&self) -> impl Iterator<Item = (Rule, u64)> + Clone {
-        let counted = Rule::ALL.iter().map(|&rule| (rule, self.findings.count(rule)));
+        let counted = Rule::ALL.iter().map(|&rule| (rule, self.findings.counts_of(rule).total()));
         counted.filter(|&(rule, count)| rule.applies_to(self.mode) || count > 0)
-    }
-
-    /// The first findings, up to [`Options::max_findings`](crate::Options::max_findings), and
-    /// always the first of each rule.
-    pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> + Clone {
-        self.findings.listed()
     }
 
     /// How many findings the earlier periods had, if the run started from a checkpoint.
     pub fn earlier_findings(&self) -> Option<u64> {
-        self.earlier.as_ref().map(|earlier| earlier.findings)
+        self.earlier.as_ref().map(|earlier| earlier.findings.total())
     }
 
     /// How far each chain reaches, in the order of their names. A trace has none.

@@ -1,12 +1,18 @@
-//! What a verdict rests on. Nothing here decides one, and none of it grows with the log.
+//! What a verdict rests on. None of it grows with the log.
+//!
+//! Only `checked` bears on a verdict: a run that checked nothing does not pass.
 
+use std::sync::Arc;
+
+use crate::collections::Table;
 use crate::crypto::Digest;
-use crate::finding::Breaches;
-use crate::models::governance::{Phase, Profile, Verdict};
-use crate::state::{Id, Table};
-use crate::stream;
-use crate::trace::Summary;
-use crate::trace::reachable::Results;
+use crate::evidence::{Payload, Record, Ruling};
+use crate::fault::Breaches;
+use crate::id::Id;
+use crate::models::governance::{Phase, Profile, Results, StateClass, Verdict};
+use crate::rules::chain::Chain;
+use crate::rules::reachable::Projection;
+use crate::rules::state::{Joins, Unfinished};
 
 /// A tally keeps this many names, the first that it meets.
 const MOST_NAMES: usize = 256;
@@ -21,6 +27,13 @@ pub struct Coverage {
     pub skipped: u64,
     /// Records before a declared start.
     pub context: u64,
+    /// Decisions that `reachable` does not hold to the model, which has no state for them.
+    pub exempt_decisions: u64,
+    /// Records that lack a member which some clause would read.
+    pub unjudged_records: u64,
+    pub migrated_requests: u64,
+    pub debits_in_flight: u64,
+    pub seals_in_flight: u64,
     /// Of a stream's records.
     pub event_types: Tally,
     pub failing_tiers: Tally,
@@ -34,6 +47,18 @@ pub struct Coverage {
     pub has_failure_count: bool,
     pub batches: u64,
     pub postures: Vec<String>,
+    pub batches_without_posture: u64,
+}
+
+/// What is counted of a decision.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    verdict: Verdict,
+    /// `None` if the plan names a tier twice.
+    state: Option<StateClass>,
+    is_exempt: bool,
+    /// Its ruling, if any tier failed.
+    failed: Option<Arc<Ruling>>,
 }
 
 /// Counts over some entries that follow each other.
@@ -76,7 +101,42 @@ pub struct ChainCoverage {
     pub signatures_checked: bool,
 }
 
+impl Summary {
+    pub fn of(ruling: &Arc<Ruling>) -> Self {
+        let projection = Projection::of(ruling);
+        Self {
+            verdict: ruling.flags.verdict,
+            is_exempt: projection.as_ref().is_some_and(|it| it.is_exempt(ruling)),
+            state: projection.map(|projection| projection.state),
+            failed: ruling.outcomes.iter().any(|outcome| !outcome.passed).then(|| ruling.clone()),
+        }
+    }
+}
+
 impl Coverage {
+    /// Counts one checked record.
+    #[inline]
+    pub fn count_record(
+        &mut self,
+        record: &Record,
+        decision: Option<&Summary>,
+        breaches: &Breaches,
+    ) {
+        self.count(decision, matches!(record.payload, Payload::Consumption(_)), breaches);
+        self.event_types.count(record.event_type.as_ref());
+        self.unjudged_records += u64::from(!record.has_all_members());
+    }
+
+    pub fn count_in_flight(&mut self, joins: &Joins) {
+        let streams = joins.streams.rows().iter();
+        for (_, unfinished) in streams.flat_map(|(_, stream)| stream.in_flight.keys()) {
+            match unfinished {
+                Unfinished::Debit(_) => self.debits_in_flight += 1,
+                Unfinished::Seal(_) => self.seals_in_flight += 1,
+            }
+        }
+    }
+
     /// Counts one checked entry.
     #[inline]
     pub fn count(&mut self, decision: Option<&Summary>, is_execution: bool, breaches: &Breaches) {
@@ -92,13 +152,17 @@ impl Coverage {
         self.checked += 1;
         stretch.entries += 1;
         stretch.executions += u64::from(is_execution);
-        stretch.faulty += u64::from(!breaches.0.is_empty());
-        let Some(Summary { verdict, state, failing_tiers }) = decision else { return };
+        stretch.faulty += u64::from(!breaches.is_empty());
+        let Some(Summary { verdict, state, is_exempt, failed }) = decision else { return };
         stretch.verdicts[*verdict as usize] += 1;
         if let Some(class) = state {
             self.states[class.profile as usize][class.phase as usize][class.results as usize] += 1;
         }
-        failing_tiers.iter().for_each(|tier| self.failing_tiers.count(Some(tier)));
+        self.exempt_decisions += u64::from(*is_exempt);
+        let outcomes = failed.iter().flat_map(|ruling| &ruling.outcomes);
+        for outcome in outcomes.filter(|outcome| !outcome.passed) {
+            self.failing_tiers.count(Some(&outcome.tier));
+        }
     }
 
     /// The counts over all checked entries.
@@ -150,8 +214,7 @@ impl Tally {
 }
 
 impl ChainCoverage {
-    pub(super) fn of(name: &Id, joins: &stream::Joins, is_archive: bool) -> Self {
-        let chain = &joins.chain;
+    pub(super) fn of(name: &Id, chain: &Chain, is_archive: bool) -> Self {
         let id = if is_archive { Some(name) } else { chain.id.as_ref().map(|(id, _)| id) };
         Self {
             chain_id: id.map(|id| id.text().into()),
@@ -160,7 +223,7 @@ impl ChainCoverage {
             head_hash: chain.head.map(|(hash, _)| hash),
             from_sequence: chain.declared_start,
             missing: chain.missing.clone(),
-            gaps: chain.gaps,
+            gaps: chain.holes,
             signatures_checked: is_archive,
         }
     }

@@ -4,9 +4,14 @@ mod archive;
 mod audit;
 mod checkpoint;
 pub mod coverage;
+mod examine;
+pub mod findings;
 mod log;
+mod memory;
 mod options;
+pub mod places;
 mod run;
+mod state;
 
 #[cfg(test)]
 mod tests;
@@ -17,12 +22,13 @@ pub use options::{Options, Start};
 
 use std::path::PathBuf;
 
-use crate::custody::Keys;
+use crate::evidence::is_chain_record;
+use crate::evidence::keys::Keys;
 use crate::input::{Input, Log};
 use crate::rule::Mode;
 use crate::verdict::Error;
 use checkpoint::Checkpoint;
-use run::Run;
+use run::Driver;
 
 /// Checks `inputs`, which are one archive, or files and readers that form one log in this order.
 ///
@@ -52,14 +58,14 @@ pub fn verify<'a>(
             // An empty log could be either, so it is what the options need it to be.
             let needs_stream = options.stream_flag().is_some()
                 || checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.mode == Mode::Stream);
-            let is_stream = log.first_entry(log::is_chain_record)?.unwrap_or(needs_stream);
+            let is_stream = log.first_entry(is_chain_record)?.unwrap_or(needs_stream);
             if is_stream { Mode::Stream } else { Mode::Trace }
         }
     };
     options.fit(mode)?;
-    let mut run = Run::new(mode, options, keys.as_ref().map(|keys| keys.digest));
+    let mut run = Driver::new(mode, options, keys.as_ref().map(|keys| keys.set_digest));
     if let Some(checkpoint) = checkpoint {
-        checkpoint.load(&mut run)?;
+        run.earlier = Some(checkpoint.load(mode, &mut run.state, &mut run.findings.places)?);
     }
     let inputs = match (archive, keys) {
         (Some(archive), Some(keys)) => vec![archive::check(&archive, &keys, &mut run)?],

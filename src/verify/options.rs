@@ -7,8 +7,7 @@ use std::sync::Arc;
 use crate::crypto::Digest;
 use crate::json::{Json, MAX_WHOLE, Value};
 use crate::rule::Mode;
-use crate::state::Saved;
-use crate::stream::Expectations;
+use crate::rules::Expectations;
 use crate::verdict::Error;
 
 /// The options of [`verify`](crate::verify()). Start from [`Options::default`].
@@ -168,8 +167,8 @@ impl Options {
             ),
         };
         let trust = given([
-            ("custody_key", keys.save()),
-            ("checkpoint", checkpoint.save()),
+            ("custody_key", keys.to_option()),
+            ("checkpoint", checkpoint.to_option()),
             ("accept_earlier_findings", self.accept_earlier_findings.into()),
             ("from_sequence", from_sequence),
         ]);
@@ -186,11 +185,67 @@ fn given<const N: usize>(options: [(&'static str, Json); N]) -> Vec<(&'static st
     options.into_iter().filter(|(_, value)| !unset.contains(value)).collect()
 }
 
+/// The value of an option, as a result's `evidence` holds it.
+trait OptionValue: Sized {
+    fn to_option(&self) -> Json;
+    fn from_option(value: Value) -> Option<Self>;
+}
+
+impl OptionValue for bool {
+    fn to_option(&self) -> Json {
+        (*self).into()
+    }
+
+    fn from_option(value: Value) -> Option<Self> {
+        value.as_bool()
+    }
+}
+
+impl OptionValue for u64 {
+    fn to_option(&self) -> Json {
+        (*self).into()
+    }
+
+    fn from_option(value: Value) -> Option<Self> {
+        value.as_whole()
+    }
+}
+
+impl OptionValue for Digest {
+    fn to_option(&self) -> Json {
+        self.to_string().into()
+    }
+
+    fn from_option(value: Value) -> Option<Self> {
+        Self::from_hex(value.as_str()?)
+    }
+}
+
+impl<T: OptionValue> OptionValue for Option<T> {
+    fn to_option(&self) -> Json {
+        self.as_ref().map(T::to_option).into()
+    }
+
+    fn from_option(value: Value) -> Option<Self> {
+        T::from_option(value).map(Some)
+    }
+}
+
+impl<T: OptionValue> OptionValue for Vec<T> {
+    fn to_option(&self) -> Json {
+        Json::array(self.iter().map(T::to_option))
+    }
+
+    fn from_option(value: Value) -> Option<Self> {
+        value.as_array()?.map(T::from_option).collect()
+    }
+}
+
 /// Writes each expectation under its flag's name, and reads it back, from one list.
 macro_rules! expectations_as_options {
     ($($field:ident $name:literal,)+) => {
         fn expectations(Expectations { $($field),+ }: &Expectations) -> Vec<(&'static str, Json)> {
-            given([$(($name, $field.save())),+])
+            given([$(($name, $field.to_option())),+])
         }
 
         impl Expectations {
@@ -202,7 +257,7 @@ macro_rules! expectations_as_options {
             pub(crate) fn or_saved(self, options: Value) -> Option<Self> {
                 Some(Self {
                     $($field: match options.get($name) {
-                        Some(saved) if self.$field == Self::default().$field => Saved::load(saved)?,
+                        Some(saved) if self.$field == Self::default().$field => OptionValue::from_option(saved)?,
                         _ => self.$field,
                     }),+
                 })

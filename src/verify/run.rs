@@ -1,107 +1,160 @@
-//! The fold of a run: facts go in, in input order, and the verdict comes out.
+//! The second half of each checker: facts go in, in input order, and the verdict comes out.
 
 use super::audit::Audit;
 use super::coverage::{ChainCoverage, Coverage};
+use super::examine::{EventFact, RecordFact, Role};
+use super::findings::{Findings, Subject};
+use super::memory::{Headroom, out_of_memory, try_grow};
 use super::options::Options;
+use super::places::FileRow;
+use super::state::{Earlier, RunState};
 use crate::crypto::Digest;
-use crate::finding::{Breaches, FileNumber, Place};
-use crate::findings::{Findings, Subject};
+use crate::fault::Breaches;
+use crate::id::Id;
 use crate::input::InputDigest;
 use crate::json::Json;
-use crate::rule::{Mode, Rule};
-use crate::state::{Id, Table};
-use crate::verdict::{Error, RULESET, Reason, Verdict};
-use crate::{custody, stream, trace};
+use crate::rule::Mode;
+use crate::rules::chain::keep_only_damage;
+use crate::rules::state::ChainRow;
+use crate::rules::stream::join_record;
+use crate::rules::verdict::{Counts, outstanding, reason};
+use crate::verdict::{Error, RULESET, Verdict};
 
-/// The second half of every checker: all that a checkpoint holds, but for the names of files.
-#[derive(Default)]
-pub struct State {
-    /// Of every period.
-    pub inputs: Vec<InputDigest>,
-    pub trace: trace::Joins,
-    /// A plain stream's one chain has the empty name.
-    pub chains: Table<Id, stream::Joins>,
-    pub custody: custody::Continuity,
-}
-
-/// What a checkpoint says of the periods before this one.
-pub struct Earlier {
-    pub checkpoint: Digest,
-    pub findings: u64,
-}
-
-pub struct Run<'a> {
+/// One run of `verify`, in any mode.
+pub struct Driver<'a> {
     pub options: &'a Options,
     pub mode: Mode,
     pub keys: Option<Digest>,
     pub earlier: Option<Earlier>,
-    pub state: State,
+    pub state: RunState,
     pub findings: Findings,
     pub coverage: Coverage,
+    headroom: Headroom,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Driver<'a> {
     pub fn new(mode: Mode, options: &'a Options, keys: Option<Digest>) -> Self {
-        let (findings, (state, coverage)) =
-            (Findings::new(options.max_findings), Default::default());
-        Self { options, mode, keys, earlier: None, state, findings, coverage }
+        Self {
+            options,
+            mode,
+            keys,
+            earlier: None,
+            state: RunState::default(),
+            findings: Findings::new(options.max_findings),
+            coverage: Coverage::default(),
+            headroom: Headroom::default(),
+        }
     }
 
-    pub fn progress(&self, bytes: u64) {
+    /// Notes that `bytes` have been checked in all, and fails if memory is running out.
+    pub fn progress(&mut self, bytes: u64) -> Result<(), Error> {
         self.options.report_progress(bytes);
+        let is_left = self.headroom.is_left(self.findings.places.count, bytes);
+        self.needs(is_left)
     }
 
-    /// Takes in one entry of a trace. A foreign entry has no fact.
+    fn needs(&self, has_room: bool) -> Result<(), Error> {
+        if self.findings.is_out_of_memory {
+            Err(out_of_memory("there are too many findings to list; lower --max-findings"))
+        } else if has_room {
+            Ok(())
+        } else {
+            Err(out_of_memory(
+                "every seal, decision and debit is remembered, and so is each finding that is \
+                 listed; use a machine with more, or lower --max-findings",
+            ))
+        }
+    }
+
+    /// Takes in the next entries of a trace.
+    pub fn events(&mut self, facts: &mut [EventFact], file: FileRow) -> Result<(), Error> {
+        let has_room = self.state.trace.seals.try_reserve(facts.len())
+            && try_grow(&mut self.findings.places.spans, facts.len());
+        self.needs(has_room)?;
+        // An issuance's seal is new, so its slot is not in the cache.
+        self.state.trace.seals.prefetch(facts.iter().filter_map(|fact| match &fact.role {
+            Role::Issuance { seal, .. } => Some(seal),
+            _ => None,
+        }));
+        for EventFact { line, breaches, role, summary } in facts {
+            let place = self.findings.places.next(file, *line, None);
+            let joins = &mut self.state.trace;
+            match role {
+                Role::Foreign => {
+                    self.coverage.skipped += 1;
+                    continue;
+                }
+                Role::None => {}
+                Role::Issuance { seal, action } => {
+                    joins.issue(seal, action.take(), place, breaches)
+                }
+                Role::Execution(execution) => joins.execute(execution, place, breaches),
+            }
+            let index = Some(self.state.next_index(ChainRow(0)));
+            self.findings.add(Subject { index, place: Some(place), chain_id: None }, breaches);
+            self.coverage.count(summary.as_ref(), matches!(role, Role::Execution(_)), breaches);
+        }
+        Ok(())
+    }
+
+    /// The row of the chain `name`. If it is new, it belongs to the stream `stream_key`.
+    pub fn chain(&mut self, name: &Id, stream_key: &Id) -> ChainRow {
+        let row = self.state.joins.chain_row(name, stream_key);
+        let chain = self.state.joins.chain(row);
+        chain.declared_start = self.options.start_of(&name.text()).or(chain.declared_start);
+        row
+    }
+
+    /// Takes in the next records of one chain.
+    pub fn records(
+        &mut self,
+        chain: ChainRow,
+        facts: &mut [RecordFact],
+        file: FileRow,
+    ) -> Result<(), Error> {
+        let has_room = self.state.try_reserve(chain, facts.iter().map(|fact| &fact.record.payload))
+            && try_grow(&mut self.findings.places.spans, facts.len());
+        self.needs(has_room)?;
+        for fact in facts {
+            self.record(chain, fact, file);
+        }
+        Ok(())
+    }
+
     #[inline]
-    pub fn event(&mut self, fact: Option<&mut trace::Fact>, place: Place) {
-        let Some(fact) = fact else { return self.coverage.skipped += 1 };
-        let joins = &mut self.state.trace;
-        joins.join(fact, place).unwrap_or_else(|breach| fact.breaches.add(breach));
-        let subject =
-            Subject { index: Some(joins.next_index), place: Some(place), ..Subject::default() };
-        joins.next_index += 1;
-        self.findings.add(subject, &fact.breaches);
-        let is_execution = matches!(fact.role, trace::Role::Execution { .. });
-        self.coverage.count(fact.summary.as_ref(), is_execution, &fact.breaches);
+    fn record(&mut self, chain: ChainRow, fact: &mut RecordFact, file: FileRow) {
+        let RecordFact { line, breaches, record, summary } = fact;
+        let place = self.findings.places.next(file, *line, record.link.sequence);
+        let joins = &mut self.state.joins;
+        join_record(joins, (chain, place), record, &self.options.expected, breaches);
+        if joins.chain(chain).is_context(&record.link) {
+            keep_only_damage(breaches);
+            self.coverage.context += 1;
+        } else {
+            self.coverage.count_record(record, summary.as_ref(), breaches);
+        }
+        let index = Some(self.state.next_index(chain));
+        let chain_id = match self.mode {
+            Mode::Archive => Some(&self.state.joins.chains.rows()[chain.0 as usize].0),
+            Mode::Trace | Mode::Stream => record.link.chain_id.as_ref(),
+        };
+        self.findings.add(Subject { index, place: Some(place), chain_id }, breaches);
     }
 
-    /// Takes in the next records of the chain `name`, each with its line in `file`.
-    pub fn records(&mut self, name: &Id, facts: &mut [(u64, stream::Fact)], file: FileNumber) {
-        let joins = self.state.chains.entry(name);
-        let start = self.options.start_of(&name.text()).or(joins.chain.declared_start);
-        joins.chain.declared_start = start;
-        for (line, fact) in facts {
-            let (place, sequence) = (file.line(*line), fact.link.sequence);
-            let was_started = joins.chain.first.is_some();
-            joins.join(fact, place, &self.options.expected);
-            let own_id = fact.link.chain_id.as_ref();
-            let chain_id = if self.mode == Mode::Archive { Some(name) } else { own_id };
-            let subject = Subject { place: Some(place), chain_id, ..Subject::default() };
-            if !was_started {
-                self.findings.add(subject, &joins.chain.reaches_declared_start());
-            }
-
-            // SPEC.md, "A declared start": a record before it is only context.
-            if sequence.zip(start).is_some_and(|(sequence, start)| sequence < start) {
-                let chain_rules = [Rule::ChainSchema, Rule::ChainHash, Rule::ChainContinuity];
-                fact.breaches.0.retain(|breach| chain_rules.contains(&breach.rule));
-                self.coverage.context += 1;
-            } else {
-                self.coverage.count(fact.summary.as_ref(), fact.is_execution(), &fact.breaches);
-                self.coverage.event_types.count(fact.event_type.as_ref());
-            }
-            let (index, in_slice) = (Some(joins.next_index), !joins.chain.is_from_genesis());
-            self.findings.add(Subject { index, sequence, in_slice, ..subject }, &fact.breaches);
-            joins.next_index += 1;
+    /// Adds the breaches of the file `path` as a whole.
+    pub fn of_file(&mut self, path: &str, chain_id: Option<&Id>, breaches: &Breaches) {
+        if !breaches.is_empty() {
+            let place = Some(self.findings.places.whole(path));
+            self.findings.add(Subject { index: None, place, chain_id }, breaches);
         }
     }
 
     pub fn finish(mut self, inputs: Vec<InputDigest>) -> Result<Audit, Error> {
-        self.end_chains();
-        if self.findings.is_out_of_memory {
-            let mend = "too many findings to list; lower --max-findings";
-            return Err(Error::unreadable("out of memory", mend));
+        if self.mode != Mode::Trace {
+            self.judge_expectations();
+            self.cover_state();
         }
+        self.needs(true)?;
         let checkpoint = self.earlier.as_ref().map(|earlier| earlier.checkpoint);
         let options = self.options.evidence(self.keys, checkpoint);
         let evidence = Json::object([
@@ -112,41 +165,59 @@ impl<'a> Run<'a> {
             ("checked", self.coverage.checked.into()),
         ]);
         self.state.inputs.extend_from_slice(&inputs);
-        let verdict = Verdict::new(self.reason(), &evidence);
+
+        let earlier = self.earlier.as_ref().map_or(Counts::default(), |earlier| earlier.findings);
+        let outstanding = outstanding(earlier, self.options.accept_earlier_findings);
+        let reason = reason(self.findings.counts(), outstanding, self.coverage.checked);
+        let verdict = Verdict::new(reason, &evidence);
         let Self { mode, earlier, state, findings, coverage, .. } = self;
-        Ok(Audit { verdict, evidence, options, mode, inputs, earlier, state, findings, coverage })
+        Ok(Audit {
+            verdict,
+            evidence,
+            options,
+            mode,
+            inputs,
+            earlier,
+            outstanding,
+            state,
+            findings,
+            coverage,
+        })
     }
 
-    /// Judges the expectations, and notes how far each chain has come.
-    fn end_chains(&mut self) {
-        let (expected, is_archive) = (&self.options.expected, self.mode == Mode::Archive);
-        let mut chains: Vec<_> = self.state.chains.rows().iter().collect();
+    /// A plain stream has one chain, so what that chain lacks is of the input as a whole.
+    fn judge_expectations(&mut self) {
+        let (expected, joins) = (&self.options.expected, &self.state.joins);
+        let mut chains: Vec<_> = joins.chains.rows().iter().collect();
         chains.sort_by_cached_key(|(name, _)| name.text());
         let mut of_input = Breaches::default();
-        for (name, joins) in &chains {
+        for (name, state) in chains {
             let mut of_chain = Breaches::default();
-            expected.of_each(joins, if is_archive { &mut of_chain } else { &mut of_input });
+            let out = if self.mode == Mode::Archive { &mut of_chain } else { &mut of_input };
+            if self.options.start_of(&name.text()).is_some() {
+                state.chain.reaches_declared_start(out);
+            }
+            expected.of_chain(&state.chain, out);
             self.findings.add(Subject { chain_id: Some(name), ..Subject::default() }, &of_chain);
-            self.coverage.chains.push(ChainCoverage::of(name, joins, is_archive));
         }
-        expected.of_any(&Vec::from_iter(chains.iter().map(|(_, joins)| joins)), &mut of_input);
+        expected.of_all(joins, &mut of_input);
         self.findings.add(Subject::default(), &of_input);
-        self.coverage.has_failure_count = expected.publish_failures.is_some();
-        let postures = self.state.custody.postures.rows().iter();
-        self.coverage.postures = postures.map(|(posture, ())| posture.text().into()).collect();
     }
 
-    /// SPEC.md, "The verdict": the first matching row decides.
-    fn reason(&self) -> Reason {
-        let earlier = self.earlier.as_ref().map_or(0, |earlier| earlier.findings);
-        match self.findings.total() {
-            total if total > self.findings.undecided() => Reason::Violated,
-            1.. => Reason::Undecided,
-            0 if earlier > 0 && self.options.accept_earlier_findings != Some(earlier) => {
-                Reason::EarlierFindings
-            }
-            0 if self.coverage.checked == 0 => Reason::Empty,
-            0 => Reason::Conforms,
-        }
+    /// Notes what the state says of all periods so far.
+    fn cover_state(&mut self) {
+        let (coverage, state) = (&mut self.coverage, &self.state);
+        let chains = state.joins.chains.rows().iter();
+        let is_archive = self.mode == Mode::Archive;
+        coverage.chains =
+            chains.map(|(name, it)| ChainCoverage::of(name, &it.chain, is_archive)).collect();
+        coverage.chains.sort_by(|a, b| a.chain_id.cmp(&b.chain_id));
+        coverage.count_in_flight(&state.joins);
+        coverage.migrated_requests = state.migrated_requests;
+        coverage.has_failure_count = self.options.expected.publish_failures.is_some();
+        let mut postures: Vec<_> = state.custody.postures.iter().collect();
+        postures.sort_by_key(|&(_, rank)| rank);
+        coverage.postures = postures.iter().map(|(posture, _)| posture.text().into()).collect();
+        coverage.batches_without_posture = state.custody.without_posture;
     }
 }

@@ -1,7 +1,8 @@
 //! One request passing through the gateway's tiers (SPEC.md, `governance`).
 //!
-//! A trace verdict rests on `vocabulary` and `transitions` alone. The other files serve `prove`.
+//! A trace verdict rests on `vocabulary`, `transitions` and `classes`. The other files serve `prove`.
 
+mod classes;
 mod properties;
 mod regions;
 mod tables;
@@ -14,7 +15,8 @@ mod tests;
 use crate::explore::{Budget, CheckResult, Stopped, check};
 use crate::models::constants::{Constants, Domain};
 use crate::models::entry::ModelEntry;
-pub use transitions::{Governance, State};
+pub use classes::{Results, StateClass, reached};
+pub use transitions::Governance;
 pub use vocabulary::*;
 
 pub const ENTRY: ModelEntry = ModelEntry {

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::tables::*;
+use super::transitions::State;
 use super::*;
 use crate::explore::{Judgement, reachable};
 use crate::json::{Document, Value};

@@ -81,7 +81,7 @@ fn verdict(out: &mut dyn Write, audit: &Audit, outcome: &str) -> io::Result<()> 
 
 /// The verdict's reason, in a sentence or two.
 fn meaning(audit: &Audit) -> String {
-    let (total, undecided) = (audit.findings.total(), audit.findings.undecided());
+    let (total, undecided) = (audit.findings.counts().total(), audit.findings.counts().undecided);
     let entries = counted(audit.checked(), entry(audit));
     match audit.verdict().reason() {
         _ if audit.verdict().is_verified() => {

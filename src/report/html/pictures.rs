@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use super::entry;
 use super::markup::excerpt;
 use crate::models::governance::{Phase, Profile, Verdict};
-use crate::report::summary::name;
+use crate::models::governance::{Results, reached};
+use crate::report::wording::name;
 use crate::report::wording::{counted, grouped};
 use crate::rule::Mode;
-use crate::trace::reachable::{Results, reached};
 use crate::verify::Audit;
 use crate::verify::coverage::Stretch;
 
@@ -78,7 +78,7 @@ fn timeline(audit: &Audit) -> Picture {
         "The log runs from left to right. Each bar counts the decisions in {}.",
         counted(1 << audit.coverage.stretch_bits, entry(audit))
     );
-    if audit.findings.total() > 0 && audit.mode() != Mode::Trace {
+    if audit.findings.counts().total() > 0 && audit.mode() != Mode::Trace {
         caption += " Only findings about a checked record are marked.";
     }
     let mut picture = Picture::new("Verdicts along the log", caption, BASE + 22.0);
@@ -107,7 +107,7 @@ fn timeline(audit: &Audit) -> Picture {
         picture.boxes("mark", marked.map(|(_, x)| [x, 4.0, step * 0.85, 12.0]));
         picture.text("end", [LEFT - 8.0, 14.0], "Findings");
         let undecided =
-            if audit.findings.undecided() > 0 { ", undecided ones included" } else { "" };
+            if audit.findings.counts().undecided > 0 { ", undecided ones included" } else { "" };
         let faulty = counted(total.faulty, entry(audit));
         picture.legend.push(("mark", format!("{faulty} with a finding{undecided}")));
     }

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use super::Standing;
 use super::markup::{LONGEST, escaped, excerpt};
-use crate::finding::{Finding, Location};
 use crate::report::explain::explanation;
-use crate::report::summary::name;
+use crate::report::finding::{Finding, Location};
 use crate::report::wording::counted;
+use crate::report::wording::name;
 use crate::rule::Rule;
 use crate::verify::Audit;
 
@@ -34,7 +34,7 @@ fn result(rule: Rule, audit: &Audit) -> String {
 }
 
 pub fn findings(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
-    if audit.findings.total() == 0 {
+    if audit.findings.counts().total() == 0 {
         return Ok(());
     }
     writeln!(out, "<section class='long'>\n<h2>Findings</h2>")?;
@@ -57,7 +57,7 @@ pub fn findings(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
 /// No more than the result lists. Undecided ones come last, so that they hide no other.
 fn shown(rule: Rule, audit: &Audit) -> Vec<Finding<'_>> {
     let listed = audit.findings().filter(|finding| finding.rule == rule);
-    let mut first: Vec<_> = audit.findings.first_of(rule).collect();
+    let mut first: Vec<_> = audit.first_findings(rule).collect();
     first.sort_by_key(|finding| finding.undecided);
     first.truncate(listed.take(MOST_OF_EACH_RULE).count());
     first

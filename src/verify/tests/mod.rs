@@ -5,6 +5,7 @@ mod chains;
 mod gateway;
 mod invariants;
 mod periods;
+mod traces;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -164,7 +164,7 @@ fn a_damaged_checkpoint_or_one_of_another_mode_is_refused() {
     assert_eq!(resume(text.as_bytes(), Mode::Trace), None);
     let path = scratch.write("checkpoint", text.replacen("section", "?", 1));
     let error = try_lines(&lines, &Options { checkpoint: Some(path), ..options(Mode::Stream) });
-    assert!(error.unwrap_err().to_string().contains("checkpoint:2: the checkpoint is damaged"));
+    assert!(error.unwrap_err().to_string().contains("the checkpoint is damaged"));
     for more in ["x", "{}"] {
         assert_eq!(resume(format!("{text}{more}").as_bytes(), Mode::Stream), None);
     }

@@ -1,0 +1,115 @@
+//! A finding as a reader gets it: with its places named, and its sentence.
+
+use std::fmt;
+
+use super::sentence::sentence;
+use crate::fault::{Class, Clause, Fault};
+use crate::json::Json;
+use crate::rule::Rule;
+use crate::verify::Audit;
+use crate::verify::findings::Kept;
+
+/// A rule that an entry, or the input as a whole, breaks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Finding<'a> {
+    /// The entry's number, from 0. `None` (in JSON, -1) if the finding is about no one entry.
+    pub index: Option<u64>,
+    /// The rule that is broken.
+    pub rule: Rule,
+    /// The clause of its gravest fault.
+    pub clause: Clause,
+    /// What was expected and what was found. It may quote the log: escape it before showing it.
+    pub message: &'a str,
+    /// Where the entry or batch stands.
+    pub location: Option<Location<'a>>,
+    /// The earlier entry that this one conflicts with.
+    pub related: Option<Location<'a>>,
+    /// The sequence number of that earlier record.
+    pub related_sequence: Option<u64>,
+    /// The chain of a record or batch.
+    pub chain_id: Option<&'a str>,
+    /// A record's sequence number, if it is valid.
+    pub sequence: Option<u64>,
+    /// Whether an honest gateway can cause it, so that it accuses no one.
+    pub undecided: bool,
+    pub(super) fault: &'a Fault,
+}
+
+impl Eq for Finding<'_> {}
+
+/// A file, and a line of it unless the whole file is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    /// The name as it was given, in this period or an earlier one.
+    pub file: &'a str,
+    /// From 1.
+    pub line: Option<u64>,
+}
+
+/// `file:line`, or the file alone.
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.file)?;
+        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
+}
+
+impl Finding<'_> {
+    /// The values of its clause's fault, as a JSON object.
+    pub fn values(&self) -> String {
+        Json::object(self.fault.values()).compact()
+    }
+}
+
+impl Audit {
+    /// The first findings, up to [`Options::max_findings`](crate::Options::max_findings), and
+    /// always each clause's first firm one and its first undecided one.
+    pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> + Clone {
+        self.findings.listed().map(|kept| self.worded(kept))
+    }
+
+    /// The first 50 findings under `rule`.
+    pub(super) fn first_findings(&self, rule: Rule) -> impl Iterator<Item = Finding<'_>> {
+        self.findings.first_of(rule).map(|kept| self.worded(kept))
+    }
+
+    /// Gives `take` each of [`Self::findings`], and keeps none of their sentences.
+    pub(super) fn each_finding<E>(
+        &self,
+        mut take: impl FnMut(&Finding) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.findings.listed().try_for_each(|kept| take(&self.view(kept, &self.message(kept))))
+    }
+
+    fn worded<'a>(&'a self, kept: &'a Kept) -> Finding<'a> {
+        self.view(kept, kept.message.get_or_init(|| self.message(kept).into()))
+    }
+
+    fn message(&self, kept: &Kept) -> String {
+        let sentences = self.findings.breaches(kept).iter().map(|breach| sentence(&breach.fault));
+        sentences.reduce(|first, next| first + "; " + &next).unwrap_or_default()
+    }
+
+    fn view<'a>(&'a self, kept: &'a Kept, message: &'a str) -> Finding<'a> {
+        let findings = &self.findings;
+        let gravest = &findings.breaches(kept)[0];
+        let [own, related] =
+            [kept.place, findings.related(kept)].map(|place| findings.locate(place?));
+        let [location, related_location] =
+            [own, related].map(|at| at.map(|(file, spot)| Location { file, line: spot.line }));
+        Finding {
+            index: kept.index,
+            rule: gravest.rule(),
+            clause: gravest.fault.clause(),
+            message,
+            location,
+            related: related_location,
+            related_sequence: related.and_then(|(_, spot)| spot.sequence),
+            chain_id: findings.chain_id(kept),
+            sequence: own.and_then(|(_, spot)| spot.sequence),
+            undecided: gravest.class == Class::Undecided,
+            fault: &gravest.fault,
+        }
+    }
+}

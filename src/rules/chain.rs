@@ -1,0 +1,123 @@
+//! SPEC.md, "The chain": each record has its own hash, and follows the one before it.
+
+use crate::crypto::Digest;
+use crate::evidence::Link;
+use crate::fault::{Breaches, Class, Fault::*};
+use crate::id::Id;
+use crate::place::Place;
+use crate::rule::Rule;
+
+/// Coverage names this many holes. Each hole is a finding all the same.
+const MOST_NAMED_HOLES: usize = 256;
+
+/// How far a chain has come. An opaque record leaves no mark here.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Chain {
+    /// The first `chain_id` that was text.
+    pub id: Option<(Id, Place)>,
+    /// The latest one.
+    pub latest_id: Option<Id>,
+    /// The first valid sequence.
+    pub first: Option<u64>,
+    /// The latest valid sequence.
+    pub last: Option<(u64, Place)>,
+    /// The latest `record_hash` that was a digest.
+    pub head: Option<(Digest, Place)>,
+    /// The first and last sequence of each of the first holes.
+    pub missing: Vec<(u64, u64)>,
+    pub holes: u64,
+    /// `--from-sequence`, in this period or an earlier one.
+    pub declared_start: Option<u64>,
+}
+
+/// The clauses that need only the record itself.
+pub fn judge_link(link: &Link, out: &mut Breaches) {
+    match (link.sequence, &link.prev_hash, link.record_hash.zip(link.computed_hash)) {
+        (Some(0), Some(prev_hash), _) if !prev_hash.is_empty() => out.add(GenesisHasPrevHash),
+        (Some(1..), Some(prev_hash), _) if prev_hash.as_digest().is_none() => {
+            out.add(PrevHashIsNoDigest { found: prev_hash.clone() });
+        }
+        (_, _, Some((written, computed))) if written != computed => {
+            out.add(HashWrong { written, computed });
+        }
+        _ => {}
+    }
+}
+
+impl Chain {
+    /// Takes in the next record, and says whether there is a cut before it.
+    pub fn extend(&mut self, link: &Link, place: Place, out: &mut Breaches) -> bool {
+        let is_other_chain = self.starts_other_chain(link, place, out);
+        let prev_hash = link.prev_hash.as_ref().and_then(Id::as_digest);
+        let broken_link = self.head.filter(|&(head, _)| Some(head) != prev_hash);
+
+        let follows_cut = match (link.sequence, self.last) {
+            (None, _) => false,
+            (Some(sequence), None) => sequence > 0 || link.binding.is_some(),
+            // The sequences and hashes of two chains have nothing to do with each other.
+            (Some(_), Some(_)) if is_other_chain && broken_link.is_some() => true,
+            (Some(sequence), Some((previous, at))) => {
+                if sequence <= previous {
+                    out.add(SequenceGoesBack { sequence, previous }.against(at));
+                }
+                let is_hole = sequence > previous + 1;
+                if is_hole {
+                    out.add(Hole { first: previous + 1, last: sequence - 1 }.against(at));
+                    self.note_hole(previous + 1, sequence - 1);
+                } else if let Some((previous, at)) = broken_link {
+                    out.add(LinkBroken { previous }.against(at));
+                }
+                is_hole
+            }
+        };
+        self.first = self.first.or(link.sequence);
+        self.last = link.sequence.map(|sequence| (sequence, place)).or(self.last);
+        self.head = link.record_hash.map(|hash| (hash, place)).or(self.head);
+        follows_cut
+    }
+
+    /// Another chain is one finding, where it starts, and not one for each of its records.
+    fn starts_other_chain(&mut self, link: &Link, place: Place, out: &mut Breaches) -> bool {
+        if link.chain_id.is_none() || link.chain_id == self.latest_id {
+            return false;
+        }
+        self.latest_id = link.chain_id.clone();
+        let Some(found) = &link.chain_id else { return false };
+        let (first, at) = self.id.get_or_insert_with(|| (found.clone(), place));
+        if found != first {
+            out.add(OtherChain { found: found.clone(), first: first.clone() }.against(*at));
+        }
+        found != first
+    }
+
+    fn note_hole(&mut self, first: u64, last: u64) {
+        self.holes += 1;
+        if self.missing.len() < MOST_NAMED_HOLES {
+            self.missing.push((first, last));
+        }
+    }
+
+    pub fn is_from_genesis(&self) -> bool {
+        self.first == Some(0)
+    }
+
+    /// SPEC.md, "A declared start": a record before it is only context.
+    pub fn is_context(&self, link: &Link) -> bool {
+        link.sequence.zip(self.declared_start).is_some_and(|(sequence, start)| sequence < start)
+    }
+
+    /// A chain that begins after its declared start lacks records that were to be audited.
+    pub fn reaches_declared_start(&self, out: &mut Breaches) {
+        if let (Some(declared), Some(first)) = (self.declared_start, self.first)
+            && first > declared
+        {
+            out.add(StartsAfterDeclaredStart { declared, first });
+        }
+    }
+}
+
+/// Of a record that is context, only damage to the evidence itself is a finding.
+pub fn keep_only_damage(breaches: &mut Breaches) {
+    let of_chain = [Rule::ChainSchema, Rule::ChainHash, Rule::ChainContinuity];
+    breaches.0.retain(|breach| of_chain.contains(&breach.rule()) && breach.class == Class::Firm);
+}

@@ -1,0 +1,111 @@
+//! SPEC.md, "Each batch": it is signed, and it is what was signed.
+
+use crate::evidence::attestation::{Attestation, Signed};
+use crate::evidence::batch::{Data, Line};
+use crate::evidence::keys::Keys;
+use crate::fault::{Breaches, Fault, Fault::*};
+use crate::id::Id;
+
+/// `likely_key` only decides which key is tried first: neighbouring batches mostly share theirs.
+pub fn custody_signature(
+    signed: &Signed,
+    keys: &Keys,
+    likely_key: &mut usize,
+) -> Result<(), Fault> {
+    let Signed { algorithm, key_id, signature, digest } = signed;
+    let name = algorithm.text();
+    if matches!(&*name, "SOFTWARE_ED25519" | "HS256") || name.starts_with("HMAC_") {
+        return Err(DevelopmentSigner { algorithm: algorithm.clone() });
+    }
+    let Some(signature) = signature else {
+        return Err(SignatureMalformed { algorithm: algorithm.clone() });
+    };
+    let keys = keys.candidates(&key_id.text());
+    if keys.is_empty() {
+        return Err(KeyUnknown { key_id: key_id.clone() });
+    }
+    let mut in_turn = (0..keys.len()).map(|turn| (*likely_key + turn) % keys.len());
+    let Some(signer) = in_turn.find(|&key| keys[key].verifies(digest, signature)) else {
+        return Err(SignatureWrong { key_id: key_id.clone() });
+    };
+    *likely_key = signer;
+    Ok(())
+}
+
+/// `path` is that of the batch file below the root, with `/` between its names.
+pub fn custody_digest(
+    attestation: Option<&Attestation>,
+    data: Option<&Data>,
+    path: &str,
+    out: &mut Breaches,
+) {
+    if let Some(attestation) = attestation {
+        match data {
+            Some(data) => is_attested(attestation, data, out),
+            None => out.add(BatchFileMissing),
+        }
+        names_its_file(attestation, path, out);
+    }
+    if let Some(line) = data.and_then(|data| data.first_unreadable) {
+        out.add(LineIsNoRecord { line });
+    }
+}
+
+fn is_attested(attestation: &Attestation, data: &Data, out: &mut Breaches) {
+    let &Attestation { first_sequence: first, last_sequence: last, entries_count, .. } =
+        attestation;
+    let attested = attestation.content_sha256.as_digest();
+    if attested.is_some() && attested == data.digest_without_cr {
+        out.add(LineEndsConverted);
+    } else if attested != Some(data.digest) {
+        out.add(ContentDiffers {
+            found: data.digest,
+            attested: attestation.content_sha256.clone(),
+        });
+    }
+    let found = data.lines.len() as u64;
+    if found == 0 || found != entries_count || first + found != last + 1 {
+        out.add(CountsDisagree { found, attested: entries_count, first, last });
+    }
+    let mut lines = data.lines.iter().zip(first..);
+    if let Some(fault) = lines.find_map(|(line, due)| fits(attestation, line, due).err()) {
+        out.add(fault);
+    }
+}
+
+/// Holds the record that should have the sequence `due` to the attestation.
+fn fits(attestation: &Attestation, line: &Line, due: u64) -> Result<(), Fault> {
+    let link = &line.record.link;
+    let differs = |member, attested: &Id| {
+        Err(RecordNotAttested { line: line.number, member, attested: attested.clone() })
+    };
+    let same = |member, found: Option<&Id>, attested: &Id| {
+        if found == Some(attested) { Ok(()) } else { differs(member, attested) }
+    };
+    same("chain_id", link.chain_id.as_ref(), &attestation.chain_id)?;
+    if link.sequence != Some(due) || !line.has_sequence_as_string {
+        return differs("sequence", &Id::new(&due.to_string()));
+    }
+    if due == attestation.first_sequence {
+        same("prev_hash", link.prev_hash.as_ref(), &attestation.first_prev_hash)?;
+        same("stream_id", line.stream_id.as_ref(), &attestation.first_stream_id)?;
+    }
+    // With any other last record, the counts disagree.
+    if due == attestation.last_sequence {
+        let record_hash = link.record_hash.map(Id::from);
+        same("record_hash", record_hash.as_ref(), &attestation.last_record_hash)?;
+        same("stream_id", line.stream_id.as_ref(), &attestation.last_stream_id)?;
+    }
+    Ok(())
+}
+
+fn names_its_file(attestation: &Attestation, path: &str, out: &mut Breaches) {
+    let Attestation { data_key, chain_id, first_sequence, last_sequence, .. } = attestation;
+    let due = format!("/{}/{first_sequence:012}-{last_sequence:012}.ndjson", chain_id.text());
+    if !data_key.ends_with(&due) {
+        out.add(DataKeyWrong { due });
+    } else if data_key.rsplit('/').zip(path.rsplit('/')).any(|(attested, found)| attested != found)
+    {
+        out.add(BatchMoved { data_key: data_key.clone() });
+    }
+}

@@ -1,0 +1,80 @@
+//! SPEC.md, "Expectations": what the auditor knows from elsewhere, and demands of a stream.
+
+use std::collections::BTreeSet;
+
+use super::chain::Chain;
+use super::in_flight::left_in_flight;
+use super::state::Joins;
+use crate::crypto::Digest;
+use crate::fault::{Breaches, Fault::*};
+
+/// Demands on a stream or an archive. By default there are none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Expectations {
+    /// `--expected-thresholds-digest`: the only thresholds that may be loaded or used.
+    pub thresholds_digest: Option<Digest>,
+    /// `--require-thresholds-loaded`.
+    pub thresholds_loaded: bool,
+    /// `--require-settled`: no debit or seal is left in flight.
+    pub settled: bool,
+    /// `--expected-refusal-hash`: proofs that must be observed.
+    pub refusal_hashes: Vec<Digest>,
+    /// `--expected-refusal-count`: the fewest distinct proofs.
+    pub refusal_count: Option<u64>,
+    /// `--publish-failures`: the gateway's own count of records that it failed to write.
+    pub publish_failures: Option<u64>,
+    /// `--expected-fence-epoch`: epochs that must have a cause on record.
+    pub fence_epochs: Vec<u64>,
+    /// `--require-genesis`: every chain starts at sequence 0.
+    pub genesis: bool,
+    /// `--expected-head-hash`: each is the last `record_hash` of a chain.
+    pub head_hashes: Vec<Digest>,
+}
+
+impl Expectations {
+    /// Those that every chain must meet.
+    pub(crate) fn of_chain(&self, chain: &Chain, out: &mut Breaches) {
+        if self.genesis && !chain.is_from_genesis() {
+            out.add(NotFromGenesis { first: chain.first });
+        }
+    }
+
+    /// Those of the evidence as a whole.
+    pub(crate) fn of_all(&self, joins: &Joins, out: &mut Breaches) {
+        let chains = || joins.chains.rows().iter().map(|(_, state)| state);
+        let streams = || joins.streams.rows().iter().map(|(_, stream)| stream);
+
+        for &expected in &self.head_hashes {
+            if !chains().any(|state| state.chain.head.is_some_and(|(head, _)| head == expected)) {
+                out.add(ExpectedHeadMissing { expected });
+            }
+        }
+        if self.thresholds_loaded && streams().all(|stream| stream.thresholds.loadings == 0) {
+            out.add(ThresholdsNeverLoaded);
+        }
+        for &expected in &self.refusal_hashes {
+            if !streams().any(|stream| stream.refusals.contains(&expected)) {
+                out.add(ExpectedRefusalMissing { expected });
+            }
+        }
+        if let Some(expected) = self.refusal_count {
+            let proofs = streams().flat_map(|stream| stream.refusals.rows());
+            let found = proofs.collect::<BTreeSet<_>>().len() as u64;
+            if found < expected {
+                out.add(TooFewRefusals { expected, found });
+            }
+        }
+        if let Some(count @ 1..) = self.publish_failures {
+            out.add(PublishFailures { count });
+        }
+        for &epoch in &self.fence_epochs {
+            if !chains().any(|state| state.fences.epochs.contains(&epoch)) {
+                out.add(ExpectedFenceMissing { epoch });
+            }
+        }
+        if self.settled {
+            streams().for_each(|stream| left_in_flight(stream, out));
+        }
+    }
+}
