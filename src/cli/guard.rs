@@ -1,10 +1,8 @@
 //! Keeps every output off what a run reads (SPEC.md, "Files that are written").
 
-use std::collections::HashSet;
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::{Error, archive_root};
+use crate::{Error, archive_root, visit_archive};
 
 /// Whether the usual file system takes names that differ only in case for one.
 const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
@@ -25,7 +23,7 @@ pub fn refuse_overwrite(outputs: &[(&str, &Path)], inputs: &[&Path]) -> Result<(
         taken.push(Footprint::of(&archive_root(input)));
         if input.is_dir() {
             let has_links = outputs.iter().any(|(_, output)| has_other_names(output));
-            claim_within(input, has_links, &mut taken);
+            claim_within(input, has_links, &mut taken)?;
         }
     }
     for (flag, output) in outputs {
@@ -68,28 +66,18 @@ impl Footprint {
 
 /// Claims what an archive reaches outside its root: where its links lead, and batches beside it.
 /// If an output is a hard link, it claims every file that is one too.
-fn claim_within(archive: &Path, has_links: bool, taken: &mut Vec<Footprint>) {
+fn claim_within(archive: &Path, has_links: bool, taken: &mut Vec<Footprint>) -> Result<(), Error> {
     let root = archive_root(archive);
-    let (mut unread, mut visited) = (vec![archive.to_path_buf(), root.clone()], HashSet::new());
-    while let Some(folder) = unread.pop() {
-        // What cannot be listed ends the run before anything is written.
-        let Ok(entries) = fs::read_dir(&folder) else { continue };
-        if !visited.insert(resolve(&folder)) {
-            continue;
-        }
-        for entry in entries.flatten() {
-            let (path, Ok(kind)) = (entry.path(), entry.file_type()) else { continue };
-            let is_under_root = path.starts_with(&root);
-            let is_claimed = match is_under_root {
-                true => kind.is_symlink() || has_links && has_other_names(&path),
-                false => is_batch_name(&path),
-            };
-            taken.extend(is_claimed.then(|| Footprint::of(&path)));
-            if kind.is_dir() || kind.is_symlink() && path.is_dir() {
-                unread.push(path);
-            }
-        }
-    }
+    visit_archive(archive, |entry| {
+        let path = entry.path();
+        let is_claimed = if path.starts_with(&root) {
+            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+            is_link || has_links && has_other_names(&path)
+        } else {
+            is_batch_name(&path)
+        };
+        taken.extend(is_claimed.then(|| Footprint::of(&path)));
+    })
 }
 
 fn is_batch_name(path: &Path) -> bool {
@@ -118,13 +106,13 @@ pub fn resolve(path: &Path) -> PathBuf {
 #[cfg(unix)]
 fn identity(path: &Path) -> Option<(u64, u64)> {
     use std::os::unix::fs::MetadataExt;
-    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+    std::fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
 }
 
 #[cfg(unix)]
 fn has_other_names(path: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
-    fs::metadata(resolve(path)).is_ok_and(|file| file.is_file() && file.nlink() > 1)
+    std::fs::metadata(resolve(path)).is_ok_and(|file| file.is_file() && file.nlink() > 1)
 }
 
 /// Elsewhere a hard link cannot be told; a rename onto one leaves the input intact.
