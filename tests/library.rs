@@ -57,3 +57,26 @@ fn a_counterexample_can_be_read() {
     assert!(last.changes.0.iter().any(|(name, _)| name == "phase"), "{last:?}");
     assert_eq!(run.counterexample("no such property"), None);
 }
+
+#[test]
+fn keys_and_a_checkpoint_can_be_bytes() {
+    let month = |month| [Input::path(format!("fixtures/archive/evidence-stream/2026/{month}"))];
+    let mut options = Options::default();
+    options.custody_key_bytes = Some(include_bytes!("../fixtures/archive.pem").into());
+    let mut checkpoint = Vec::new();
+    verify(month(10), &options).unwrap().write_checkpoint(&mut checkpoint).unwrap();
+    options.checkpoint_bytes = Some(checkpoint);
+    let audit = verify(month(11), &options).unwrap();
+    assert!(audit.verdict().is_verified() && audit.chains()[0].is_from_genesis());
+
+    options.checkpoint_bytes = Some(b"{}".into());
+    assert_eq!(verify(month(11), &options).unwrap_err().file(), Some("<checkpoint>"));
+}
+
+#[test]
+fn coverage_can_be_read() {
+    let audit = verify(log(TRACE), &Options::default()).unwrap();
+    assert_eq!((audit.decisions(), audit.executions()), (17, 7));
+    assert!(audit.not_checked().iter().any(|(name, _)| *name == "hash_chain"));
+    assert!(audit.coverage().contains(r#""GOVERNANCE_TRACE":24"#));
+}

@@ -82,10 +82,9 @@ fn a_report_is_conformant_exactly_when_the_result_is_verified() {
     }
     desk.write("many", &"5\n".repeat(60));
     desk.run(&format!("verify many --max-findings 0 --output out/report {IDENTITY}"), 1);
-    assert!(
-        desk.read("out/report")
-            .contains("#49: many:50: schema: an entry must be an object, found 5; and 10 more\"")
-    );
+    assert!(desk.read("out/report").contains(
+        "#49: many:50: schema: an entry must be an object, found 5 [schema.1]; and 10 more\""
+    ));
     desk.says(
         &format!("verify absent --output out/report {IDENTITY}"),
         2,
@@ -272,6 +271,52 @@ fn a_record_that_needs_a_checkpoint_says_so() {
     for record in ["result.json", "r.json"] {
         desk.says(&format!("replay {record} {TRACE}"), 2, "replay needs --checkpoint");
     }
+}
+
+#[test]
+fn findings_that_the_checkpoint_does_not_hold_cannot_be_accepted() {
+    let (desk, resumed) =
+        (desk("accept"), format!("verify {TRACE} --checkpoint saved/1/trace.checkpoint"));
+    desk.says(&format!("{resumed} --accept-earlier-findings 3"), 2, "holds no finding");
+    desk.run(&format!("{resumed} --accept-earlier-findings 0"), 0);
+}
+
+#[test]
+fn a_result_with_edited_amounts_or_dropped_members_is_not_true() {
+    let (desk, log) = (desk("amounts"), "stream/failing.jsonl");
+    let result = desk.run(&format!("verify {log} --format json"), 1);
+    let message = "a debit of 90 leaves 10, below the floor of 20";
+    for (old, new, words) in [
+        (message, "The floor is 20.00, and spending 90 broke it", "replay: REPRODUCED"),
+        (message, "a debit of 20 leaves 10, below the floor of 90", "message: the record has"),
+        (message, "The floor is 20, and spending 0.09 broke it", "the number \"0.09\""),
+        ("\"cost\": 90", "\"cost\": 0.09", "values.cost: the record has 0.09"),
+        ("\"cost\": 90,", "", "values.cost: the record has nothing"),
+        ("\"clause\": \"cbf_barrier.4\",", "", "clause: the record has nothing"),
+    ] {
+        desk.write("result", &result);
+        desk.edit("result", old, new);
+        desk.says(&format!("replay result {log}"), 1, words);
+    }
+}
+
+#[test]
+fn a_result_in_format_1_may_lack_members_but_not_hide_a_finding() {
+    let desk = desk("first_format");
+    let result = desk.read("saved/1/trace.json");
+    for (old, new, words) in [
+        ("\"skipped\": 0,", "", "replay: REPRODUCED"),
+        ("\"seal\": 1,", "", "rules.seal: the record has nothing"),
+        ("\"index\": 3", "\"index\": 4", "findings[1].index"),
+        ("\"findings\"", "\"remarks\"", "findings listed: the record has 0"),
+    ] {
+        desk.write("result", &result);
+        desk.edit("result", old, new);
+        desk.says(&format!("replay result {FAILING}"), 1, words);
+    }
+    // Ruleset 1 passed an archive with a batch beside its root.
+    desk.write("archive/1-2.ndjson", "");
+    desk.says(&format!("replay saved/1/archive.json {ARCHIVE}"), 1, "made under ruleset 1");
 }
 
 #[test]

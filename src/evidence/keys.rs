@@ -11,8 +11,6 @@ use crate::json::{Value, canonical_string, quoted};
 use crate::verdict::Error;
 
 pub struct Keys {
-    /// Of the key file's bytes.
-    pub digest: Digest,
     /// Of the set of keys, whatever their order and their form.
     pub set_digest: Digest,
     /// Any of these may have signed.
@@ -59,7 +57,7 @@ impl Keys {
             return Err(Error::unreadable(name, "the file holds no key"));
         }
         let set_digest = sha256(String::from_iter(lines).as_bytes());
-        Ok(Self { digest: sha256(bytes), set_digest, unnamed, by_key_id })
+        Ok(Self { set_digest, unnamed, by_key_id })
     }
 
     /// The keys that may have made a signature that names `key_id`.
@@ -185,7 +183,6 @@ mod tests {
         let [a, b] = [1, 2].map(|seed| SigningKey::from_seed(seed).pem());
         let (plain, shuffled) = (format!("{a}{b}"), format!("# new\n{b}{a}{b}"));
         assert_eq!(set(&plain), set(&shuffled));
-        assert_eq!(keys(&shuffled).unwrap().digest, sha256(shuffled.as_bytes()));
         assert_eq!(keys(&shuffled).unwrap().candidates("any").len(), 2);
 
         let named = format!(r#"{{"a":{a:?},"b":{b:?}}}"#);

@@ -4,14 +4,18 @@ use std::collections::HashSet;
 
 use crate::json::{Value, quoted};
 
-/// Why a saved `message` cannot be about today's `finding`, if it cannot.
-pub fn misstatement(message: &str, finding: Value) -> Option<String> {
+/// Why a saved `message` cannot be about today's `finding`, if it cannot. `may_add_numbers`
+/// lets a message that is worded otherwise have numbers of its own.
+pub fn misstatement(message: &str, finding: Value, may_add_numbers: bool) -> Option<String> {
     let today = finding.get("message").and_then(Value::as_str).unwrap_or("");
     // In the same wording, each figure has its place, so two cannot be swapped.
     if words(message).map(wording).eq(words(today).map(wording)) {
         let is_same = |a, b| a == b || number(a).is_some_and(|a| Some(a) == number(b));
         let (saved, now) = words(message).zip(words(today)).find(|&(a, b)| !is_same(a, b))?;
         return Some(format!("the record has {}, the new run has {}", quoted(saved), quoted(now)));
+    }
+    if may_add_numbers {
+        return None;
     }
     let mut known = HashSet::new();
     for value in finding.descendants() {
@@ -64,7 +68,11 @@ mod tests {
             ("debit d2 took 5,000.50 to -250000", false),
             ("the balance=-25 is below the floor", false),
         ] {
-            assert_eq!(misstatement(message, document.root()).is_none(), is_true, "{message}");
+            assert_eq!(
+                misstatement(message, document.root(), false).is_none(),
+                is_true,
+                "{message}"
+            );
         }
     }
 }

@@ -27,11 +27,15 @@ pub fn with_saved(
     // An archive is a stream in a folder, and the input shows which of the two it is.
     options.mode = options.mode.or((!is_of_trace).then_some(Mode::Stream));
     let Some(saved) = saved else { return Ok(options) };
-    if saved.get("checkpoint").is_some() && options.checkpoint.is_none() {
+    if saved.get("checkpoint").is_some() && !options.has_checkpoint() {
         return Err(Error::usage(
             "the record's run went on from a checkpoint, so replay needs --checkpoint FILE; \
              give your own, or make it again from the earlier evidence with --checkpoint-out",
         ));
+    }
+    // The keys may be hashed again after the run, and a pipe can be read only once.
+    if let (Some(path), None) = (&options.custody_key, &options.custody_key_bytes) {
+        options.custody_key_bytes = Some(read_file(path, MAX_ENTRY)?);
     }
     let expected = options.expected.or_saved(saved);
     options.expected =
@@ -79,11 +83,19 @@ fn is_among(saved: Value, now: Value) -> bool {
 /// The digest by which the first release named the file of this option.
 fn file_digest(name: &str, options: &Options) -> Option<Digest> {
     match name {
-        "custody_key" => Some(sha256(&read_file(options.custody_key.as_ref()?, MAX_ENTRY).ok()?)),
+        "custody_key" => options.custody_key_bytes.as_deref().map(sha256),
         "checkpoint" => {
             // It was of the lines as they were written, whatever a copy has done to their ends.
             let mut hash = Sha256::new();
-            for line in BufReader::new(File::open(options.checkpoint.as_ref()?).ok()?).lines() {
+            let source: Box<dyn BufRead> = match &options.checkpoint_bytes {
+                Some(bytes) => Box::new(&bytes[..]),
+                None => {
+                    // Opening a named pipe again would wait for ever.
+                    let path = options.checkpoint.as_ref().filter(|path| path.is_file())?;
+                    Box::new(BufReader::new(File::open(path).ok()?))
+                }
+            };
+            for line in source.lines() {
                 let line = line.ok()?;
                 let line = line.trim_start_matches('\u{feff}').trim_ascii();
                 if !line.is_empty() {

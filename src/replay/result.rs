@@ -13,8 +13,11 @@ use super::record::SavedRecord;
 use super::split::Splitter;
 use crate::crypto::sha256;
 use crate::json::{Document, Json, Kind, Value};
+use crate::rule::Rule;
 use crate::verdict::Error;
 use crate::verify::Options;
+
+const MONEY_RULES: [Rule; 3] = [Rule::CbfBarrier, Rule::CbfRollback, Rule::Settlement];
 
 /// How much of today's result a record must have.
 #[derive(Clone, Copy, PartialEq)]
@@ -127,7 +130,12 @@ impl Comparison<'_> {
         let mut path = vec![Member("developer_fields"), Member("findings"), Element(at)];
         self.values(&mut path, saved, Some(now));
         let message = saved.and_then(|saved| saved.get("message")?.as_str());
-        if let Some(fault) = message.and_then(|message| misstatement(message, now)) {
+        // The first edition's wording has numbers of its own, as in "64 hex digits".
+        let is_about_money =
+            now.get("rule").is_some_and(|rule| MONEY_RULES.iter().any(|it| rule.is(it.name())));
+        let may_add_numbers = self.edition == Edition::First && !is_about_money;
+        if let Some(fault) = message.and_then(|message| misstatement(message, now, may_add_numbers))
+        {
             self.out.add(|| format!("findings[{at}].message: {fault}"));
         }
     }
@@ -141,6 +149,12 @@ impl Comparison<'_> {
     ) {
         let is_same = match (saved, now) {
             _ if is_judged_apart(path) => true,
+            // Which findings point at an earlier entry has changed, and a `null` claims nothing.
+            (Some(saved), Some(now))
+                if self.is_old_pointer(path) && (saved.is_null() || now.is_null()) =>
+            {
+                true
+            }
             (None, Some(now)) => self.edition == Edition::First && may_be_absent(path, now),
             (Some(saved), Some(now)) if saved.kind() == now.kind() => match saved.kind() {
                 _ if is_wording(path, now) => true,
@@ -153,6 +167,10 @@ impl Comparison<'_> {
         if !is_same {
             self.out.add(|| sentence(&shown_path(path), shown(saved), shown(now)));
         }
+    }
+
+    fn is_old_pointer(&self, path: &[Segment]) -> bool {
+        self.edition == Edition::First && matches!(path, [.., Element(_), Member("related")])
     }
 
     fn objects<'v>(&mut self, path: &mut Vec<Segment<'v>>, saved: Value<'v>, now: Value<'v>) {

@@ -167,6 +167,7 @@ fn replay_result(
         evidence.ok_or_else(|| record.refusal("the result claims nothing: it has no evidence"))?;
     let foreign = || record.refusal("its evidence is not that of a verify or prove run");
     let ruleset = evidence.get("ruleset").and_then(Value::as_whole).ok_or_else(foreign)?;
+    let mut options = options.clone();
     let run = match evidence.get("claim").and_then(Value::as_str).unwrap_or("") {
         "model" if inputs.is_empty() && !options.is_given() => {
             let mut saved = ProveOptions::from_evidence(evidence)?;
@@ -179,8 +180,7 @@ fn replay_result(
         }
         claim => {
             let is_of_trace = Mode::from_name(claim).ok_or_else(foreign)? == Mode::Trace;
-            let mut options =
-                with_saved(options.clone(), is_of_trace, evidence.get("options"), record)?;
+            options = with_saved(options, is_of_trace, evidence.get("options"), record)?;
             let spare = if edition == Edition::First { LISTED_ONLY_TODAY } else { 0 };
             let listed = record.findings().len() + spare;
             options.max_findings = options.max_findings.max(listed);
@@ -192,7 +192,7 @@ fn replay_result(
             Rerun::Audit(audit.into())
         }
     };
-    let differences = compare_result(record, edition, options, |out| write(&run, out))?;
+    let differences = compare_result(record, edition, &options, |out| write(&run, out))?;
     Ok((run, differences, ruleset))
 }
 

@@ -107,7 +107,7 @@ fn write_finding(json: &mut Pretty, finding: &Finding, mode: Mode) -> io::Result
     json.close()
 }
 
-fn coverage(audit: &Audit) -> Json {
+pub(super) fn coverage(audit: &Audit) -> Json {
     let (coverage, total) = (&audit.coverage, audit.coverage.total());
     let tally = |tally: &Tally| {
         Json::object(tally.counts().into_iter().map(|(name, count)| (name, count.into())))

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{explain, html, json, oscal, prove, text};
+use super::{explain, html, json, oscal, prove, summary, text};
 use crate::json::quoted;
 use crate::prove::Proof;
 use crate::rule::Rule;
@@ -91,6 +91,26 @@ impl Audit {
     /// Changes how many findings are listed, up to the [`Options::max_findings`] of the run.
     pub fn list_at_most(&mut self, most: usize) {
         self.findings.list_at_most(most);
+    }
+
+    /// How many decisions this run checked.
+    pub fn decisions(&self) -> u64 {
+        self.coverage.total().decisions()
+    }
+
+    /// How many executions this run checked. In a stream they are the seals consumed.
+    pub fn executions(&self) -> u64 {
+        self.coverage.total().executions
+    }
+
+    /// What this run did not check: a lasting name for each limit, and a sentence.
+    pub fn not_checked(&self) -> Vec<(&'static str, String)> {
+        summary::not_checked(self)
+    }
+
+    /// All that the verdict rests on: the `coverage` of the JSON result, in RFC 8785 form.
+    pub fn coverage(&self) -> String {
+        json::coverage(self).canonical()
     }
 
     /// All that decided the verdict, in RFC 8785 form. A `proof_ref` is its SHA-256.

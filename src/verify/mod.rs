@@ -23,11 +23,9 @@ pub use options::{Options, Start};
 use std::path::PathBuf;
 
 use crate::evidence::is_chain_record;
-use crate::evidence::keys::Keys;
 use crate::input::{Input, Log};
 use crate::rule::Mode;
 use crate::verdict::Error;
-use checkpoint::Checkpoint;
 use run::Driver;
 
 /// Checks `inputs`, which are one archive, or files and readers that form one log in this order.
@@ -43,8 +41,8 @@ pub fn verify<'a>(
     let inputs: Vec<_> = inputs.into_iter().collect();
     let archive = archive_among(&inputs)?;
     let names: Vec<_> = inputs.iter().map(Input::name).collect();
-    let keys = options.custody_key.as_deref().map(Keys::read).transpose()?;
-    let checkpoint = options.checkpoint.as_deref().map(Checkpoint::open).transpose()?;
+    let keys = options.read_keys()?;
+    let checkpoint = options.open_checkpoint()?;
     let mut log = Log::new(inputs);
 
     let mode = match (&archive, options.mode) {
@@ -65,7 +63,9 @@ pub fn verify<'a>(
     options.fit(mode)?;
     let mut run = Driver::new(mode, options, keys.as_ref().map(|keys| keys.set_digest));
     if let Some(checkpoint) = checkpoint {
-        run.earlier = Some(checkpoint.load(mode, &mut run.state, &mut run.findings.places)?);
+        let earlier = checkpoint.load(mode, &mut run.state, &mut run.findings.places)?;
+        options.fit_earlier(earlier.findings.total())?;
+        run.earlier = Some(earlier);
     }
     let inputs = match (archive, keys) {
         (Some(archive), Some(keys)) => vec![archive::check(&archive, &keys, &mut run)?],

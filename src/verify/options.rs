@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::checkpoint::Checkpoint;
 use crate::crypto::Digest;
+use crate::evidence::keys::Keys;
 use crate::json::{Json, MAX_WHOLE, Value};
 use crate::rule::Mode;
 use crate::rules::Expectations;
@@ -20,8 +22,12 @@ pub struct Options {
     pub expected: Expectations,
     /// `--custody-key`: the file of public keys that an archive is signed with.
     pub custody_key: Option<PathBuf>,
+    /// The content of such a file. No file is then read, and `custody_key` is only a name for it.
+    pub custody_key_bytes: Option<Vec<u8>>,
     /// `--checkpoint`: the state that the previous period left.
     pub checkpoint: Option<PathBuf>,
+    /// The content of such a file. No file is then read, and `checkpoint` is only a name for it.
+    pub checkpoint_bytes: Option<Vec<u8>>,
     /// `--accept-earlier-findings`: the number that the checkpoint holds, once it is reviewed.
     pub accept_earlier_findings: Option<u64>,
     /// `--from-sequence`: where the audit starts, when there is no checkpoint.
@@ -60,7 +66,9 @@ impl Default for Options {
             mode: None,
             expected: Expectations::default(),
             custody_key: None,
+            custody_key_bytes: None,
             checkpoint: None,
+            checkpoint_bytes: None,
             accept_earlier_findings: None,
             from_sequence: Vec::new(),
             max_findings: 1000,
@@ -82,6 +90,41 @@ impl Options {
         self.observer.as_ref().inspect(|observer| observer.0(bytes));
     }
 
+    pub(crate) fn has_keys(&self) -> bool {
+        self.custody_key.is_some() || self.custody_key_bytes.is_some()
+    }
+
+    pub(crate) fn has_checkpoint(&self) -> bool {
+        self.checkpoint.is_some() || self.checkpoint_bytes.is_some()
+    }
+
+    pub(super) fn read_keys(&self) -> Result<Option<Keys>, Error> {
+        match &self.custody_key_bytes {
+            Some(bytes) => Keys::from_bytes(&name_or(&self.custody_key, "<keys>"), bytes).map(Some),
+            None => self.custody_key.as_deref().map(Keys::read).transpose(),
+        }
+    }
+
+    pub(super) fn open_checkpoint(&self) -> Result<Option<Checkpoint<'_>>, Error> {
+        match &self.checkpoint_bytes {
+            Some(bytes) => {
+                let name = name_or(&self.checkpoint, "<checkpoint>");
+                Checkpoint::new(name, Box::new(&bytes[..])).map(Some)
+            }
+            None => self.checkpoint.as_deref().map(Checkpoint::open).transpose(),
+        }
+    }
+
+    /// Refuses to accept findings that there never were: that is the wrong checkpoint.
+    pub(super) fn fit_earlier(&self, earlier_findings: u64) -> Result<(), Error> {
+        match self.accept_earlier_findings {
+            Some(accepted @ 1..) if earlier_findings == 0 => Err(Error::usage(format!(
+                "--accept-earlier-findings {accepted} is given, but the checkpoint holds no finding"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// A flag whose number a result would round, since JSON holds none above 2^53 - 1.
     fn oversized_flag(&self) -> Option<String> {
         fn is_oversized(value: &Json) -> bool {
@@ -98,10 +141,8 @@ impl Options {
 
     /// A flag that is given and that a trace has no use for.
     pub(super) fn stream_flag(&self) -> Option<String> {
-        let others = [
-            ("custody_key", self.custody_key.is_some()),
-            ("from_sequence", !self.from_sequence.is_empty()),
-        ];
+        let others =
+            [("custody_key", self.has_keys()), ("from_sequence", !self.from_sequence.is_empty())];
         let others = others.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name);
         let first =
             expectations(&self.expected).into_iter().map(|(name, _)| name).chain(others).next();
@@ -116,7 +157,7 @@ impl Options {
 
     /// Whether any option about evidence is given.
     pub(crate) fn is_given(&self) -> bool {
-        let periods = self.checkpoint.is_some() || self.accept_earlier_findings.is_some();
+        let periods = self.has_checkpoint() || self.accept_earlier_findings.is_some();
         self.mode.is_some() || self.stream_flag().is_some() || periods
     }
 
@@ -141,10 +182,10 @@ impl Options {
             _ if chains.windows(2).any(|pair| pair[0] == pair[1]) => {
                 "--from-sequence may be given only once for a chain".into()
             }
-            _ if self.checkpoint.is_some() && !starts.is_empty() => {
+            _ if self.has_checkpoint() && !starts.is_empty() => {
                 "--from-sequence and --checkpoint both say where to start; give one".into()
             }
-            _ if self.checkpoint.is_none() && self.accept_earlier_findings.is_some() => {
+            _ if !self.has_checkpoint() && self.accept_earlier_findings.is_some() => {
                 "--accept-earlier-findings needs --checkpoint".into()
             }
             _ => return Ok(()),
@@ -174,6 +215,10 @@ impl Options {
         ]);
         Json::object(expectations(&self.expected).into_iter().chain(trust))
     }
+}
+
+fn name_or(path: &Option<PathBuf>, otherwise: &str) -> String {
+    path.as_ref().map_or(otherwise.into(), |path| path.display().to_string())
 }
 
 fn flag(option: &str) -> String {
