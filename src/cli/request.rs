@@ -81,6 +81,7 @@ fn take_expectations(args: &mut Args, options: &mut Options) -> Result<(), Error
     expected.publish_failures = args.number("--publish-failures")?;
     expected.fence_epochs = args.each("--expected-fence-epoch", WHOLE, decimal)?;
     expected.genesis = args.switch("--require-genesis")?;
+    expected.record_hashes = args.each("--expected-record-hash", HEX, Digest::from_hex)?;
     expected.head_hashes = args.each("--expected-head-hash", HEX, Digest::from_hex)?;
     Ok(())
 }

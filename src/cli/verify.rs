@@ -14,7 +14,8 @@ Usage: sealcheck verify [OPTIONS] FILE...
        sealcheck verify [OPTIONS] FOLDER --custody-key FILE
 
 Checks a trace, an evidence stream or a custody archive. The content says which it is.
-Several files are one log, in the order given. - is standard input.
+Several files, or a folder of them, are one log. Dumps of a stream may overlap, in any order.
+ - is standard input.
 
 Examples:
   sealcheck verify events.jsonl
@@ -46,6 +47,7 @@ Audit periods:
 What a stream or archive must also show:
   --require-genesis                It starts at sequence 0
   --expected-head-hash HEX         It ends in this record_hash (repeatable for an archive)
+  --expected-record-hash HEX       It holds this record, such as a head noted earlier (repeatable)
   --require-settled                No debit is left open
   --require-thresholds-loaded      Thresholds were loaded
   --expected-thresholds-digest HEX Only these thresholds were loaded or used

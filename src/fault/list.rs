@@ -78,14 +78,18 @@ faults! {
     ChainContinuity {
         1 Firm GenesisHasPrevHash,
         2 Firm PrevHashIsNoDigest { found: Id },
-        3 Firm OtherChain { found: Id, first: Id },
-        4 Firm SequenceGoesBack { sequence: u64, previous: u64 },
+        3 Firm ChainRenamed { found: Id, first: Id },
+        4 Firm Fork { sequence: u64, found: Option<Digest>, earlier: Option<Digest> },
         5 Firm Hole { first: u64, last: u64 },
         6 Firm LinkBroken { previous: Digest },
         7 Firm StartsAfterDeclaredStart { declared: u64, first: u64 },
         8 Firm NotFromGenesis { first: Option<u64> },
-        9 Firm ExpectedHeadMissing { expected: Digest },
+        9 Firm ExpectedHeadMissing { expected: Digest, seen_at: Option<u64> },
         10 Undecided ClockSetBack { time: Time, clock: Time },
+        11 Undecided RepeatStopsShort { first: u64, last: u64, head: u64 },
+        12 Undecided RepeatsUnchecked { first: u64, last: u64 },
+        13 Undecided SecondChain { found: Id, first: Id },
+        14 Firm ExpectedRecordMissing { expected: Digest },
     }
     Thresholds {
         1 Firm ThresholdsMisfit { member: Misfit },

@@ -103,7 +103,7 @@ impl<'a> Log<'a> {
     }
 
     /// What `look` makes of the first entry, if there is one. The entry is not used up.
-    pub fn first_entry<T>(&mut self, look: impl Fn(&Entry) -> T) -> Result<Option<T>, Error> {
+    pub fn first_entry<T>(&mut self, look: impl FnOnce(&Entry) -> T) -> Result<Option<T>, Error> {
         let mut piece = Piece::default();
         while !self.take(&mut piece) && piece.chunk.len() == 0 {}
         let piece = self.ahead.insert(piece);

@@ -148,6 +148,7 @@ pub(super) fn coverage(audit: &Audit) -> Json {
         ("not_checked", Json::array(not_checked(audit).into_iter().map(|(name, _)| name))),
     ];
     if audit.mode() != Mode::Trace {
+        members.push(("repeated", coverage.repeated.into()));
         members.push(("context_records", coverage.context.into()));
         let (debits, seals) = (coverage.debits_in_flight.into(), coverage.seals_in_flight.into());
         members.push(("in_flight", Json::object([("debits", debits), ("seals", seals)])));

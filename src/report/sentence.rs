@@ -62,12 +62,27 @@ pub fn sentence(fault: &Fault) -> String {
         PrevHashIsNoDigest { found } => {
             format!("prev_hash must be 64 lower-case hex digits after sequence 0, found {found}")
         }
-        OtherChain { found, first } => {
-            format!("chain_id is {found}, but the stream began as {first}")
+        ChainRenamed { found, first } => {
+            format!("chain_id is {found}, but the chain began as {first}")
         }
-        SequenceGoesBack { sequence, previous } => {
-            format!("sequence {sequence} follows {previous}: a record is repeated or out of order")
+        Fork { sequence, found, earlier } => {
+            let [found, earlier] =
+                [found, earlier].map(|it| it.map_or("none".into(), |it| it.to_string()));
+            format!("the chain forks: record {sequence} has the hash {found}, but {earlier} before")
         }
+        RepeatStopsShort { first, last, head } => format!(
+            "records {first} to {last} go back, but stop short of the head, {head}, so they \
+             cannot be compared with those that were checked; if this is a dump that a longer \
+             one covers, leave it out"
+        ),
+        RepeatsUnchecked { first, last } => format!(
+            "records {first} to {last} come only after later ones, and were not checked; \
+             give them first"
+        ),
+        SecondChain { found, first } => format!(
+            "chain {found} starts here, but the input began as {first}; only a signed archive \
+             can show that nothing was lost between them"
+        ),
         Hole { first, last } => missing(*first, *last),
         LinkBroken { previous } => {
             format!("prev_hash is not the record_hash before it, {previous}")
@@ -81,9 +96,14 @@ pub fn sentence(fault: &Fault) -> String {
         NotFromGenesis { first: None } => {
             "the chain must start at sequence 0, but has no valid sequence".into()
         }
-        ExpectedHeadMissing { expected } => {
+        ExpectedHeadMissing { expected, seen_at: None } => {
             format!("no chain ends in the expected head {expected}")
         }
+        ExpectedHeadMissing { expected, seen_at: Some(sequence) } => format!(
+            "the expected head {expected} is record {sequence}, but more records follow it; \
+             for a head noted earlier, give --expected-record-hash"
+        ),
+        ExpectedRecordMissing { expected } => format!("no record has the expected hash {expected}"),
         ClockSetBack { time, clock } => {
             format!("the time is {time}, over an hour behind the stream's clock, {clock}")
         }

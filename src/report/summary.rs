@@ -67,8 +67,14 @@ pub fn facts(audit: &Audit) -> Vec<(&'static str, String)> {
     );
     let verdicts = Verdict::ALL.iter().map(|verdict| verdict.name().to_owned()).zip(total.verdicts);
 
+    let repeated = match coverage.repeated {
+        0 => String::new(),
+        count => format!("{} came again, and were checked once", counted(count, "record")),
+    };
+
     let mut facts = vec![
         ("Checked", checked),
+        ("Repeated", repeated),
         ("Types", counts(coverage.event_types.counts())),
         ("Verdicts", counts(verdicts.filter(|&(_, count)| count > 0).collect())),
         ("Failed tiers", counts(coverage.failing_tiers.counts())),

@@ -15,8 +15,6 @@ const MOST_NAMED_HOLES: usize = 256;
 pub struct Chain {
     /// The first `chain_id` that was text.
     pub id: Option<(Id, Place)>,
-    /// The latest one.
-    pub latest_id: Option<Id>,
     /// The first valid sequence.
     pub first: Option<u64>,
     /// The latest valid sequence.
@@ -25,9 +23,24 @@ pub struct Chain {
     pub head: Option<(Digest, Place)>,
     /// The first and last sequence of each of the first holes.
     pub missing: Vec<(u64, u64)>,
+    /// One range that covers all further holes.
+    pub unnamed: Option<(u64, u64)>,
     pub holes: u64,
     /// `--from-sequence`, in this period or an earlier one.
     pub declared_start: Option<u64>,
+    /// The repeat that is under way. None is left when a run ends.
+    pub repeat: Option<Repeat>,
+}
+
+/// Records that went back in the chain, and have followed each other since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Repeat {
+    pub start: Place,
+    pub first: u64,
+    pub last: u64,
+    pub last_hash: Option<Digest>,
+    /// Whether any of them has a sequence that was never checked.
+    pub has_unchecked: bool,
 }
 
 /// The clauses that need only the record itself.
@@ -45,29 +58,24 @@ pub fn judge_link(link: &Link, out: &mut Breaches) {
 }
 
 impl Chain {
-    /// Takes in the next record, and says whether there is a cut before it.
+    /// Takes in a record that is no repeat, and says whether there is a cut before it.
     pub fn extend(&mut self, link: &Link, place: Place, out: &mut Breaches) -> bool {
-        let is_other_chain = self.starts_other_chain(link, place, out);
+        self.keeps_its_id(link, place, out);
         let prev_hash = link.prev_hash.as_ref().and_then(Id::as_digest);
-        let broken_link = self.head.filter(|&(head, _)| Some(head) != prev_hash);
-
         let follows_cut = match (link.sequence, self.last) {
             (None, _) => false,
             (Some(sequence), None) => sequence > 0 || link.binding.is_some(),
-            // The sequences and hashes of two chains have nothing to do with each other.
-            (Some(_), Some(_)) if is_other_chain && broken_link.is_some() => true,
-            (Some(sequence), Some((previous, at))) => {
-                if sequence <= previous {
-                    out.add(SequenceGoesBack { sequence, previous }.against(at));
-                }
-                let is_hole = sequence > previous + 1;
-                if is_hole {
-                    out.add(Hole { first: previous + 1, last: sequence - 1 }.against(at));
-                    self.note_hole(previous + 1, sequence - 1);
-                } else if let Some((previous, at)) = broken_link {
+            (Some(sequence), Some((previous, at))) if sequence > previous + 1 => {
+                out.add(Hole { first: previous + 1, last: sequence - 1 }.against(at));
+                self.note_hole(previous + 1, sequence - 1);
+                true
+            }
+            (Some(_), Some(_)) => {
+                if let Some((previous, at)) = self.head.filter(|&(head, _)| Some(head) != prev_hash)
+                {
                     out.add(LinkBroken { previous }.against(at));
                 }
-                is_hole
+                false
             }
         };
         self.first = self.first.or(link.sequence);
@@ -76,24 +84,20 @@ impl Chain {
         follows_cut
     }
 
-    /// Another chain is one finding, where it starts, and not one for each of its records.
-    fn starts_other_chain(&mut self, link: &Link, place: Place, out: &mut Breaches) -> bool {
-        if link.chain_id.is_none() || link.chain_id == self.latest_id {
-            return false;
-        }
-        self.latest_id = link.chain_id.clone();
-        let Some(found) = &link.chain_id else { return false };
+    fn keeps_its_id(&mut self, link: &Link, place: Place, out: &mut Breaches) {
+        let Some(found) = &link.chain_id else { return };
         let (first, at) = self.id.get_or_insert_with(|| (found.clone(), place));
         if found != first {
-            out.add(OtherChain { found: found.clone(), first: first.clone() }.against(*at));
+            out.add(ChainRenamed { found: found.clone(), first: first.clone() }.against(*at));
         }
-        found != first
     }
 
     fn note_hole(&mut self, first: u64, last: u64) {
         self.holes += 1;
         if self.missing.len() < MOST_NAMED_HOLES {
             self.missing.push((first, last));
+        } else {
+            self.unnamed.get_or_insert((first, last)).1 = last;
         }
     }
 

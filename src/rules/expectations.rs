@@ -1,11 +1,12 @@
 //! SPEC.md, "Expectations": what the auditor knows from elsewhere, and demands of a stream.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::chain::Chain;
 use super::in_flight::left_in_flight;
 use super::state::Joins;
 use crate::crypto::Digest;
+use crate::evidence::Link;
 use crate::fault::{Breaches, Fault::*};
 
 /// Demands on a stream or an archive. By default there are none.
@@ -30,6 +31,29 @@ pub struct Expectations {
     pub genesis: bool,
     /// `--expected-head-hash`: each is the last `record_hash` of a chain.
     pub head_hashes: Vec<Digest>,
+    /// `--expected-record-hash`: each is the `record_hash` of some record of this run.
+    pub record_hashes: Vec<Digest>,
+}
+
+/// The expected hashes, each with the sequence of the record that was seen to have it.
+pub struct Sightings(BTreeMap<Digest, Option<u64>>);
+
+impl Sightings {
+    pub fn of(expected: &Expectations) -> Self {
+        let hashes = expected.head_hashes.iter().chain(&expected.record_hashes);
+        Self(hashes.map(|&hash| (hash, None)).collect())
+    }
+
+    #[inline]
+    pub fn note(&mut self, link: &Link) {
+        if let Some(sighting) = link.record_hash.as_ref().and_then(|hash| self.0.get_mut(hash)) {
+            *sighting = link.sequence.or(*sighting);
+        }
+    }
+
+    fn sequence_of(&self, hash: Digest) -> Option<u64> {
+        *self.0.get(&hash)?
+    }
 }
 
 impl Expectations {
@@ -41,13 +65,18 @@ impl Expectations {
     }
 
     /// Those of the evidence as a whole.
-    pub(crate) fn of_all(&self, joins: &Joins, out: &mut Breaches) {
+    pub(crate) fn of_all(&self, joins: &Joins, seen: &Sightings, out: &mut Breaches) {
         let chains = || joins.chains.rows().iter().map(|(_, state)| state);
         let streams = || joins.streams.rows().iter().map(|(_, stream)| stream);
 
         for &expected in &self.head_hashes {
             if !chains().any(|state| state.chain.head.is_some_and(|(head, _)| head == expected)) {
-                out.add(ExpectedHeadMissing { expected });
+                out.add(ExpectedHeadMissing { expected, seen_at: seen.sequence_of(expected) });
+            }
+        }
+        for &expected in &self.record_hashes {
+            if seen.sequence_of(expected).is_none() {
+                out.add(ExpectedRecordMissing { expected });
             }
         }
         if self.thresholds_loaded && streams().all(|stream| stream.thresholds.loadings == 0) {

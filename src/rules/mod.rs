@@ -10,6 +10,7 @@
 //! | `trace` | Seals in a trace |
 //! | `stream`, `state` | Streams: which rules a record meets, and what they remember |
 //! | `chain` | The chain |
+//! | `repeat`, `second_chain` | Repeats; A second chain |
 //! | `clock` | Time and cuts |
 //! | `thresholds` | Thresholds |
 //! | `consumption` | Decisions and consumptions |
@@ -36,7 +37,9 @@ mod narrow;
 mod plan;
 pub mod reachable;
 mod refusals;
+pub mod repeat;
 mod seal;
+pub mod second_chain;
 mod settlement;
 pub mod state;
 pub mod stream;
@@ -47,7 +50,7 @@ pub mod verdict;
 #[cfg(test)]
 mod tests;
 
-pub use expectations::Expectations;
+pub use expectations::{Expectations, Sightings};
 
 use crate::evidence::Ruling;
 use crate::fault::Breaches;

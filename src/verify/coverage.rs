@@ -27,6 +27,8 @@ pub struct Coverage {
     pub skipped: u64,
     /// Records before a declared start.
     pub context: u64,
+    /// Records that came again, and were shown to be the ones that had been checked.
+    pub repeated: u64,
     /// Decisions that `reachable` does not hold to the model, which has no state for them.
     pub exempt_decisions: u64,
     /// Records that lack a member which some clause would read.

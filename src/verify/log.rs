@@ -2,11 +2,16 @@
 
 use super::examine::{EventExaminer, RecordExaminer};
 use super::run::Driver;
-use crate::evidence::{bundle, is_chain_record};
+use crate::evidence::{Link, bundle, is_chain_record};
 use crate::fault::{Breaches, Fault};
 use crate::id::Id;
 use crate::input::{Entry, InputDigest, Log, MAX_HELD};
 use crate::verdict::Error;
+
+/// Two records in the wrong order may have been swapped, but this many are a dump in reverse.
+const OPENING: usize = 3;
+const IN_REVERSE: &str = "the records stand in reverse, newest first, as XREVRANGE prints them; \
+                          export them again with XRANGE, or reverse JSON Lines with: tac FILE";
 
 pub fn check_trace(
     log: Log,
@@ -54,9 +59,18 @@ pub fn check_stream(
         Ok(())
     };
     let files: Vec<_> = names.iter().map(|name| run.findings.places.files.add(name)).collect();
-    // Plain files are one chain of one stream, whatever their records call it.
+    // Plain files are one stream, and their records are numbered together.
     let chain = run.chain(&Id::new(""), &Id::new(""));
+    let mut opening = (0, Vec::new());
     let inputs = log.check(run.options.threads, examine, |facts, file, bytes| {
+        if opening.0 != file {
+            opening = (file, Vec::new());
+        }
+        let wanted = OPENING - opening.1.len();
+        opening.1.extend(facts.iter().take(wanted).map(|fact| fact.record.link.clone()));
+        if is_in_reverse(&opening.1) {
+            return Err(Error::unreadable(&names[file], IN_REVERSE));
+        }
         run.records(chain, facts, files[file])?;
         run.progress(bytes)
     })?;
@@ -64,4 +78,13 @@ pub fn check_stream(
         run.of_file(&names[0], None, &Breaches(vec![Fault::PlainFileUnsigned.into()]));
     }
     Ok(inputs)
+}
+
+/// Whether each of a file's first records is the one that comes before the last in its chain.
+fn is_in_reverse(opening: &[Link]) -> bool {
+    let goes_back = |pair: &[Link]| {
+        let prev_hash = pair[0].prev_hash.as_ref().and_then(Id::as_digest);
+        prev_hash.is_some() && prev_hash == pair[1].record_hash
+    };
+    opening.len() == OPENING && opening.windows(2).all(goes_back)
 }

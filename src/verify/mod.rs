@@ -6,9 +6,11 @@ mod checkpoint;
 pub mod coverage;
 mod examine;
 pub mod findings;
+mod inputs;
 mod log;
 mod memory;
 mod options;
+mod order;
 pub mod places;
 mod run;
 mod state;
@@ -20,15 +22,16 @@ pub use audit::Audit;
 pub use coverage::ChainCoverage;
 pub use options::{Options, Start};
 
-use std::path::PathBuf;
-
 use crate::evidence::is_chain_record;
 use crate::input::{Input, Log};
 use crate::rule::Mode;
 use crate::verdict::Error;
+use inputs::{Material, material};
 use run::Driver;
 
-/// Checks `inputs`, which are one archive, or files and readers that form one log in this order.
+/// Checks `inputs`, which are one archive, or the files, folders and readers of one log.
+///
+/// They are read in this order, but that the regular files of a stream are sorted by their records.
 ///
 /// # Errors
 ///
@@ -38,8 +41,10 @@ pub fn verify<'a>(
     inputs: impl IntoIterator<Item = Input<'a>>,
     options: &Options,
 ) -> Result<Audit, Error> {
-    let inputs: Vec<_> = inputs.into_iter().collect();
-    let archive = archive_among(&inputs)?;
+    let (archive, inputs) = match material(inputs.into_iter().collect(), options)? {
+        Material::Archive(folder) => (Some(folder), Vec::new()),
+        Material::Log(inputs) => (None, inputs),
+    };
     let names: Vec<_> = inputs.iter().map(Input::name).collect();
     let keys = options.read_keys()?;
     let checkpoint = options.open_checkpoint()?;
@@ -47,7 +52,7 @@ pub fn verify<'a>(
 
     let mode = match (&archive, options.mode) {
         (Some(_), Some(Mode::Trace)) => {
-            return Err(Error::usage("--trace takes files, not a folder"));
+            return Err(Error::usage("--trace takes plain logs, not an archive"));
         }
         (Some(_), _) => Mode::Archive,
         (None, Some(Mode::Archive)) => return Err(Error::usage("an archive is a folder")),
@@ -76,20 +81,4 @@ pub fn verify<'a>(
         (None, _) => log::check_stream(log, &names, &mut run)?,
     };
     run.finish(inputs)
-}
-
-/// The folder, if the input is one. A missing file is refused here, before any time is spent.
-fn archive_among(inputs: &[Input]) -> Result<Option<PathBuf>, Error> {
-    if inputs.is_empty() {
-        return Err(Error::usage("verify needs a file or folder; - is standard input"));
-    }
-    for input in inputs {
-        let Input::Path(path) = input else { continue };
-        let name = path.display();
-        if path.metadata().map_err(|error| Error::unreadable(&name, error))?.is_dir() {
-            let refusal = Error::usage(format!("{name} is a folder, so it must be the only input"));
-            return if inputs.len() == 1 { Ok(Some(path.clone())) } else { Err(refusal) };
-        }
-    }
-    Ok(None)
 }

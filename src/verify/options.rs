@@ -155,6 +155,11 @@ impl Options {
         self.from_sequence.iter().find(is_its).map(|start| start.sequence)
     }
 
+    /// Whether a folder is to be an archive, whatever it holds.
+    pub(super) fn is_for_archive(&self) -> bool {
+        self.custody_key.is_some() || self.mode == Some(Mode::Archive)
+    }
+
     /// Whether any option about evidence is given.
     pub(crate) fn is_given(&self) -> bool {
         let periods = self.has_checkpoint() || self.accept_earlier_findings.is_some();
@@ -321,4 +326,5 @@ expectations_as_options! {
     fence_epochs "expected_fence_epoch",
     genesis "require_genesis",
     head_hashes "expected_head_hash",
+    record_hashes "expected_record_hash",
 }

@@ -14,11 +14,17 @@ use crate::id::Id;
 use crate::input::InputDigest;
 use crate::json::Json;
 use crate::rule::Mode;
+use crate::rules::Sightings;
 use crate::rules::chain::keep_only_damage;
+use crate::rules::repeat::{Novelty, break_off, novelty};
+use crate::rules::second_chain::{FIRST_CHAIN, chain_of};
 use crate::rules::state::ChainRow;
 use crate::rules::stream::join_record;
 use crate::rules::verdict::{Counts, outstanding, reason};
 use crate::verdict::{Error, RULESET, Verdict};
+
+/// Each chain has state of its own, and in plain files any record can name another.
+const MOST_PLAIN_CHAINS: usize = 10_000;
 
 /// One run of `verify`, in any mode.
 pub struct Driver<'a> {
@@ -30,6 +36,9 @@ pub struct Driver<'a> {
     pub findings: Findings,
     pub coverage: Coverage,
     headroom: Headroom,
+    sightings: Sightings,
+    /// In plain files, the chain of the latest record.
+    plain_chain: ChainRow,
 }
 
 impl<'a> Driver<'a> {
@@ -43,6 +52,8 @@ impl<'a> Driver<'a> {
             findings: Findings::new(options.max_findings),
             coverage: Coverage::default(),
             headroom: Headroom::default(),
+            sightings: Sightings::of(&options.expected),
+            plain_chain: FIRST_CHAIN,
         }
     }
 
@@ -117,23 +128,49 @@ impl<'a> Driver<'a> {
         self.needs(has_room)?;
         for fact in facts {
             self.record(chain, fact, file);
+            if self.mode == Mode::Stream && self.state.joins.chains.rows().len() > MOST_PLAIN_CHAINS
+            {
+                let path = self.findings.places.files.path(file).unwrap_or_default();
+                let cause =
+                    format!("the input has more than the limit of {MOST_PLAIN_CHAINS} chains");
+                return Err(Error::unreadable_at(path, fact.line, None, cause));
+            }
         }
         Ok(())
     }
 
+    /// The record is numbered with those of `numbered`, which in an archive is also its chain.
     #[inline]
-    fn record(&mut self, chain: ChainRow, fact: &mut RecordFact, file: FileRow) {
+    fn record(&mut self, numbered: ChainRow, fact: &mut RecordFact, file: FileRow) {
         let RecordFact { line, breaches, record, summary } = fact;
         let place = self.findings.places.next(file, *line, record.link.sequence);
         let joins = &mut self.state.joins;
-        join_record(joins, (chain, place), record, &self.options.expected, breaches);
-        if joins.chain(chain).is_context(&record.link) {
-            keep_only_damage(breaches);
-            self.coverage.context += 1;
-        } else {
-            self.coverage.count_record(record, summary.as_ref(), breaches);
+        let mut chain = numbered;
+        if self.mode == Mode::Stream {
+            self.plain_chain = chain_of(joins, (self.plain_chain, place), record, breaches);
+            chain = self.plain_chain;
         }
-        let index = Some(self.state.next_index(chain));
+        self.sightings.note(&record.link);
+
+        let mut of_repeat = Breaches::default();
+        let novelty = novelty(joins, (chain, place), record, &mut of_repeat);
+        if novelty == Novelty::New {
+            join_record(joins, (chain, place), record, &self.options.expected, breaches);
+        }
+        let is_context = joins.chain(chain).is_context(&record.link);
+        if novelty != Novelty::New || is_context {
+            keep_only_damage(breaches);
+        }
+        if !of_repeat.is_empty() {
+            breaches.0.append(&mut of_repeat.0);
+        }
+        match novelty {
+            Novelty::New if is_context => self.coverage.context += 1,
+            Novelty::New => self.coverage.count_record(record, summary.as_ref(), breaches),
+            Novelty::Repeated(count) => self.coverage.repeated += count,
+            Novelty::Old => {}
+        }
+        let index = Some(self.state.next_index(numbered));
         let chain_id = match self.mode {
             Mode::Archive => Some(&self.state.joins.chains.rows()[chain.0 as usize].0),
             Mode::Trace | Mode::Stream => record.link.chain_id.as_ref(),
@@ -185,22 +222,23 @@ impl<'a> Driver<'a> {
         })
     }
 
-    /// A plain stream has one chain, so what that chain lacks is of the input as a whole.
+    /// What a chain in plain files lacks is a finding of the input as a whole.
     fn judge_expectations(&mut self) {
-        let (expected, joins) = (&self.options.expected, &self.state.joins);
-        let mut chains: Vec<_> = joins.chains.rows().iter().collect();
-        chains.sort_by_cached_key(|(name, _)| name.text());
+        let (expected, joins) = (&self.options.expected, &mut self.state.joins);
+        let mut chains: Vec<_> = joins.chains.iter_mut().collect();
+        chains.sort_by_cached_key(|(name, _)| name.text().into_owned());
         let mut of_input = Breaches::default();
         for (name, state) in chains {
             let mut of_chain = Breaches::default();
             let out = if self.mode == Mode::Archive { &mut of_chain } else { &mut of_input };
+            break_off(&mut state.chain, out);
             if self.options.start_of(&name.text()).is_some() {
                 state.chain.reaches_declared_start(out);
             }
             expected.of_chain(&state.chain, out);
             self.findings.add(Subject { chain_id: Some(name), ..Subject::default() }, &of_chain);
         }
-        expected.of_all(joins, &mut of_input);
+        expected.of_all(joins, &self.sightings, &mut of_input);
         self.findings.add(Subject::default(), &of_input);
     }
 

@@ -159,17 +159,20 @@ impl Migration<'_> {
     fn chain_row(&mut self, row: ChainRow, saved: [Value; 7]) -> Option<()> {
         let [first_id, first, last, head, missing, holes, declared_start] = saved;
         let range = |range| fields(range).and_then(|[a, b]| a.as_whole().zip(b.as_whole()));
-        let first_id = self.placed(first_id, id)?;
-        let chain = Chain {
-            latest_id: first_id.as_ref().map(|(id, _)| id.clone()),
-            id: first_id,
+        let mut chain = Chain {
+            id: self.placed(first_id, id)?,
             first: optional(first, Value::as_whole)?,
             last: self.placed(last, Value::as_whole)?,
             head: self.placed(head, digest)?,
             missing: missing.as_array()?.map(range).collect::<Option<_>>()?,
+            unnamed: None,
+            repeat: None,
             holes: holes.as_whole()?,
             declared_start: optional(declared_start, Value::as_whole)?,
         };
+        if chain.holes > chain.missing.len() as u64 {
+            chain.unnamed = chain.first.zip(chain.last.map(|(last, _)| last));
+        }
         // When the cut was is not known, so its hour may still be running.
         if chain.first > Some(0) || chain.holes > 0 {
             self.of(row).1.clock.cut();

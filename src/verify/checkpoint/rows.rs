@@ -6,7 +6,7 @@ use crate::fault::Class;
 use crate::id::Id;
 use crate::json::Value;
 use crate::models::governance::{Phase, Profile, Stage, Verdict};
-use crate::rules::chain::Chain;
+use crate::rules::chain::{Chain, Repeat};
 use crate::rules::clock::{Clock, Cut, Moment};
 use crate::rules::continuity::End;
 use crate::rules::state::{
@@ -24,7 +24,8 @@ saved_as_array! {
     OpenDebit { chain, cost, invariant, epoch }
     Grant { place, since, flaw, action, params_hash, terms, time, seal_ttl_s }
     Clock { time, now, set_back, horizon, cut }
-    Chain { id, latest_id, first, last, head, missing, holes, declared_start }
+    Chain { id, first, last, head, missing, unnamed, holes, declared_start, repeat }
+    Repeat { start, first, last, last_hash, has_unchecked }
     End { sequence, record_hash, attestation }
     Terms { action, path, ruling, rerun }
     Ruling { flags, plan, outcomes }

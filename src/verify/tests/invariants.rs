@@ -195,6 +195,7 @@ fn each_expectation_passes_when_met_and_fails_when_not() {
     let lines = stream(&stories(1));
     let hex = |name| Digest::from_hex(&digest(name)).unwrap();
     let met = Expectations {
+        record_hashes: Vec::new(),
         thresholds_digest: Some(hex("t")),
         thresholds_loaded: true,
         settled: true,

@@ -4,6 +4,7 @@ mod archives;
 mod chains;
 mod gateway;
 mod invariants;
+mod overlap;
 mod periods;
 mod traces;
 
