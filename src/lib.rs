@@ -83,26 +83,27 @@
 //!
 //! | Read | To see that | `SPEC.md` |
 //! |---|---|---|
-//! | `json/`: `parse`, `string`, `scan`, `value`, `canonical` | a text has one meaning or none | Strict JSON |
 //! | `crypto/`: `digest`, `sha256` | the hash is SHA-256 | Cryptography |
+//! | `json/` | a text has one meaning or none | Input |
 //! | `verdict` | only a pass has a `proof_ref` | The result |
-//! | `state/`: `id`, `table`; `terms` | identifiers are compared whole | Terms |
-//! | `rule`, `finding`, `findings` | every finding is counted | The result |
-//! | `explore/mod`; `models/governance/`: `vocabulary`, `transitions` | the model is the one that is proved | Models |
+//! | `terms`, `time`, `rule`, `place`, `collections/`, `id`, `member` | identifiers are compared whole | Terms |
+//! | `explore/`, `models/governance/` | the model is the one that is proved | Models |
 //! | `input/`, less `hint` | every byte is hashed, and every entry is checked once, in order | Input |
-//! | `trace/` | each rule is its paragraph | Traces |
-//! | `stream/` | likewise | Streams |
-//! | `verify/`: `mod`, `options`, `log`, `run` | the verdict follows from the findings | The verdict |
-//! | `cli/`: `mod`, `args`, `verify` | the exit code is the verdict's | Commands |
+//! | `fault/` | each clause is one variant | Every table of clauses |
+//! | `evidence/` | bytes become typed events and records, or break a schema clause | Traces, Streams |
+//! | `rules/`, by the table in its `mod` | each arm is its clause | Traces, Streams |
+//! | `verify/`: `options`, `findings`, `coverage`, `examine`, `run`, `log`, `mod` | every entry and finding is counted, and the verdict follows | The result |
+//! | `cli/`: `args`, `request`, `verify`, `mod` | the exit code is the verdict's | Commands |
 //!
-//! An archive adds `crypto/` (`modular`, `p256`), `custody/` and `verify/archive`. Audit periods
-//! add `state/saved` and `verify/checkpoint`. `prove` rests on `explore/`, `models/` and `prove/`.
-//! `report/` only shows a result, and `conformance/` judges other people's
-//! reports and tokens. `replay/` compares a saved result with a new one.
+//! An archive adds the rest of `crypto/` and `verify/archive`. Audit periods add
+//! `verify/checkpoint/`. `prove` rests on `explore/`, `models/` and `prove/`. `conformance/` judges
+//! other people's reports and tokens, and `replay/` compares a saved record with a new run.
+//! `report/` only shows a result. `tests/layout.rs` holds the imports to this order.
 //!
-//! Each checker has two halves. The first, `examine`, is a pure function of one entry: it applies
-//! the rules that need no history, and returns a small fact. The second, `Joins`, takes the facts
-//! in input order. Only the first runs on several threads, and a checkpoint is the second's state.
+//! Each checker has two halves. The first, `verify/examine`, is a pure function of one entry: it
+//! applies the rules that need no history, and returns a small fact. The second, `verify/run`, takes
+//! the facts in input order. Only the first runs on several threads, and a checkpoint is the
+//! second's state.
 //!
 //! ## Where `unsafe` is
 //!

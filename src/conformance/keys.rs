@@ -37,14 +37,14 @@ impl KeySet {
     }
 
     /// Only the chosen key must be fit: one beside it vouches for nothing (RFC 7517, section 5).
-    pub(super) fn key(&self, kid: &str) -> Result<rsa::PublicKey, String> {
+    pub(super) fn key(&self, kid: &str) -> Result<rsa::RsaKey, String> {
         let Some(numbers) = self.keys.get(kid) else {
             return Err(format!("the key set has no RS256 signing key {}", quoted(kid)));
         };
         let refuse = |cause: String| format!("the key {} is refused: {cause}", quoted(kid));
         let KeyNumbers { modulus, exponent } =
             numbers.as_ref().map_err(|cause| refuse(cause.clone()))?;
-        rsa::PublicKey::new(modulus, exponent).map_err(|fault| refuse(fault.to_string()))
+        rsa::RsaKey::new(modulus, exponent).map_err(|fault| refuse(fault.to_string()))
     }
 }
 

@@ -11,13 +11,13 @@ const DIGEST_INFO: &[u8] =
     b"\x30\x31\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x01\x05\x00\x04\x20";
 
 /// An RSA public key that is strong enough to trust and small enough to bound the work.
-pub struct PublicKey {
+pub struct RsaKey {
     /// Most significant byte first, and that byte is not zero.
     modulus: Vec<u8>,
     exponent: u64,
 }
 
-impl PublicKey {
+impl RsaKey {
     /// Takes two big-endian numbers, which may have leading zeros. An error says what is unfit.
     pub fn new(modulus: &[u8], exponent: &[u8]) -> Result<Self, &'static str> {
         let modulus = significant(modulus);

@@ -83,7 +83,7 @@ fn modular_arithmetic_agrees_with_native_integers() {
 
 #[test]
 fn unfit_rsa_keys_are_refused() {
-    let fault = |modulus: &[u8], exponent: &[u8]| rsa::PublicKey::new(modulus, exponent).err();
+    let fault = |modulus: &[u8], exponent: &[u8]| rsa::RsaKey::new(modulus, exponent).err();
     let ones = |top: &[u8], more| [top, &vec![0xff; more]].concat();
     assert_eq!(fault(&ones(&[0, 0, 0x80], 255), &[0, 3]), None);
     assert_eq!(fault(&ones(&[], 2048), &ones(&[0], 8)), None);
@@ -104,7 +104,7 @@ fn unfit_rsa_keys_are_refused() {
 #[test]
 fn an_rsa_signature_has_one_length_one_value_and_one_block() {
     let prime = rsa_modulus();
-    let (key, digest) = (rsa::PublicKey::new(&prime, &[5]).unwrap(), sha256(b"token"));
+    let (key, digest) = (rsa::RsaKey::new(&prime, &[5]).unwrap(), sha256(b"token"));
     let verifies = |signature| key.verifies(&digest, &be_bytes::<35>(signature)[4..]);
 
     let block = rsa::encode(&digest, prime.len());
@@ -130,7 +130,7 @@ fn rsa_agrees_with_openssl() {
         openssl.text(&format!("genpkey -algorithm RSA -out key -pkeyopt {options}"));
         let modulus = openssl.text("rsa -in key -noout -modulus").replace("Modulus=", "");
         let modulus = decode_hex(&format!("{:0>1100}", modulus.trim())).unwrap();
-        let key = rsa::PublicKey::new(&modulus, &exponent.to_be_bytes()).unwrap();
+        let key = rsa::RsaKey::new(&modulus, &exponent.to_be_bytes()).unwrap();
         for _ in 0..10 {
             let message = rng.bytes(40);
             openssl.write("message", &message);

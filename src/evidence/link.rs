@@ -28,7 +28,7 @@ pub struct Binding {
 }
 
 /// The members of a record that are hashed, or that are its hash.
-pub struct Fields<'a> {
+pub struct LinkMembers<'a> {
     pub canonicalization: Member<'a>,
     pub chain_id: Member<'a>,
     pub classification_reason: Member<'a>,
@@ -67,7 +67,7 @@ const CANONICALIZATION: &str = "RFC8785";
 impl Link {
     /// Each field is read by itself, since a record with a broken one still stands in its chain.
     #[inline]
-    pub fn read(fields: &Fields, out: &mut Breaches) -> Self {
+    pub fn read(fields: &LinkMembers, out: &mut Breaches) -> Self {
         let misfit = |member| Fault::RecordMisfit { member };
         let (head, attestation) =
             (fields.previous_chain_head_hash, fields.previous_batch_attestation_digest);
@@ -104,7 +104,7 @@ impl<'a> Header<'a> {
     /// The fields that [`Link::read`] has not judged. `sequence` is the link's.
     #[inline]
     pub fn read(
-        fields: &Fields<'a>,
+        fields: &LinkMembers<'a>,
         sequence: u64,
         scratch: &'a mut Document,
     ) -> Result<Self, Misfit> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::debit::{Commit, Rollback};
 use super::digests::digest_format;
 use super::event::{Event, Execution, has_members_of_event, is_spelling_of};
-use super::link::{Fields, Header, Link, object};
+use super::link::{Header, Link, LinkMembers, object};
 use super::pool::Pool;
 use super::refusal::{Fence, Refusal, infrastructure_block, quarantined_for};
 use super::request::{
@@ -104,7 +104,7 @@ impl RecordReader {
             classification_reason, narrowing_applied, pause_token, previous_chain_head_hash,
             previous_batch_attestation_digest
         );
-        let fields = Fields {
+        let fields = LinkMembers {
             canonicalization,
             chain_id,
             classification_reason,

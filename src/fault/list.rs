@@ -3,7 +3,7 @@
 //! To find the code of a clause, search `rules/` and `evidence/` for the name of its fault.
 
 use super::clause::{Classes, Clause};
-use super::value::{Shortfall, ToJson, Values};
+use super::value::{FaultValues, Shortfall, ToJson};
 use crate::crypto::Digest;
 use crate::id::{Id, Name};
 use crate::member::Misfit;
@@ -43,7 +43,7 @@ macro_rules! faults {
                 }
             }
 
-            pub fn values(&self) -> Values {
+            pub fn values(&self) -> FaultValues {
                 match self {
                     $($(Self::$fault $({ $($value),+ })? => {
                         vec![$($((stringify!($value), $value.to_json())),+)?]

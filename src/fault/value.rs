@@ -11,7 +11,7 @@ use crate::models::governance::{Phase, Profile, StateClass, Verdict};
 use crate::time::Time;
 
 /// A fault's values, by name.
-pub type Values = Vec<(&'static str, Json)>;
+pub type FaultValues = Vec<(&'static str, Json)>;
 
 /// Why a decision's tiers are not all passed, if they are not.
 #[derive(Clone, Debug, PartialEq)]

@@ -77,14 +77,14 @@ struct Piece {
     then: Option<Error>,
 }
 
-struct Job<Scratch, Fact> {
+struct ChunkJob<Scratch, Fact> {
     piece: Piece,
     document: Document,
     scratch: Scratch,
     facts: Vec<Fact>,
 }
 
-impl<Scratch: Default, Fact> Default for Job<Scratch, Fact> {
+impl<Scratch: Default, Fact> Default for ChunkJob<Scratch, Fact> {
     fn default() -> Self {
         let (piece, document, scratch, facts) = Default::default();
         Self { piece, document, scratch, facts }
@@ -122,7 +122,7 @@ impl<'a> Log<'a> {
         mut fold: impl FnMut(&mut [Fact], usize, u64) -> Result<(), Error> + Send,
     ) -> Result<Vec<InputDigest>, Error> {
         let one_large = Mutex::new(());
-        let work = |Job { piece, document, scratch, facts }: &mut Job<Scratch, Fact>| {
+        let work = |ChunkJob { piece, document, scratch, facts }: &mut ChunkJob<Scratch, Fact>| {
             // Parsing takes many times an entry's size, so only one thread at a time has a large one.
             let is_large = piece.chunk.bytes.len() > 8 * READ_SIZE;
             let _turn = is_large.then(|| one_large.lock());

@@ -19,7 +19,7 @@ pub fn run<Job: Default>(
     mut fold: impl FnMut(&mut Job) -> Result<(), Error> + Send,
 ) -> Result<(), Error> {
     let pipeline = Pipeline {
-        source: Mutex::new(Source { take: &mut take, taken: 0, is_empty: false }),
+        source: Mutex::new(JobSupply { take: &mut take, taken: 0, is_empty: false }),
         work: &work,
         sink: Mutex::new(Sink { fold: &mut fold, folded: 0, failure: None }),
         turn: Condvar::new(),
@@ -30,14 +30,14 @@ pub fn run<Job: Default>(
 }
 
 struct Pipeline<'a, Job> {
-    source: Mutex<Source<'a, Job>>,
+    source: Mutex<JobSupply<'a, Job>>,
     work: &'a (dyn Fn(&mut Job) + Sync),
     sink: Mutex<Sink<'a, Job>>,
     turn: Condvar,
     threads: usize,
 }
 
-struct Source<'a, Job> {
+struct JobSupply<'a, Job> {
     take: &'a mut (dyn FnMut(&mut Job) -> bool + Send),
     taken: u64,
     is_empty: bool,

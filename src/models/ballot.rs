@@ -45,11 +45,11 @@ struct Ballot {
 struct State {
     /// For each [`Choice`], the voters who made it.
     votes: [Bits; 3],
-    tallies: Vec<Tally>,
+    tallies: Vec<VoteCount>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Tally {
+struct VoteCount {
     counted: Bits,
     /// At most `Voters`, since a tally of that many is decided.
     total: u8,
@@ -81,7 +81,7 @@ impl State {
         self.tallies.iter().any(|tally| tally.result == result)
     }
 
-    fn with_tally(&self, t: usize, tally: Tally) -> Self {
+    fn with_tally(&self, t: usize, tally: VoteCount) -> Self {
         let mut next = self.clone();
         next.tallies[t] = tally;
         next
@@ -125,7 +125,10 @@ impl Model for Ballot {
     type Action = Action;
 
     fn initial(&self) -> Vec<State> {
-        vec![State { votes: Default::default(), tallies: vec![Tally::default(); self.talliers] }]
+        vec![State {
+            votes: Default::default(),
+            tallies: vec![VoteCount::default(); self.talliers],
+        }]
     }
 
     fn actions(&self) -> Vec<Action> {
@@ -143,15 +146,15 @@ impl Model for Ballot {
                 Some(next)
             }
             Count(t, v) if is_pending(t) && !s.tallies[t].counted.has(v) => {
-                let Tally { counted, total, .. } = s.tallies[t];
+                let VoteCount { counted, total, .. } = s.tallies[t];
                 let is_forgotten = s.vote(v)? == Abstain && self.recount_abstain;
                 let (counted, total) =
                     (if is_forgotten { counted } else { counted.with(v) }, total + 1);
                 let result = self.decide(counted.and(s.yes()).count(), total.into());
-                Some(s.with_tally(t, Tally { counted, total, result }))
+                Some(s.with_tally(t, VoteCount { counted, total, result }))
             }
             Expire(t) if self.deadline_rejects && is_pending(t) => {
-                Some(s.with_tally(t, Tally { result: Rejected, ..s.tallies[t] }))
+                Some(s.with_tally(t, VoteCount { result: Rejected, ..s.tallies[t] }))
             }
             _ => None,
         }
@@ -202,6 +205,6 @@ impl Model for Ballot {
     }
 
     fn heap_bytes(&self, _: &State) -> usize {
-        self.talliers * size_of::<Tally>()
+        self.talliers * size_of::<VoteCount>()
     }
 }

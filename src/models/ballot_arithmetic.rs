@@ -35,15 +35,15 @@ use Decision::*;
 
 /// The inputs of the ballot sweep but the threshold. `yes` may exceed `total`.
 #[derive(Clone, Copy)]
-struct Ballot {
+struct SweptBallot {
     eligible: i32,
     total: i32,
     yes: i32,
 }
 
-/// The cases of one [`Ballot`], counted by what `Fixed` says, and those where `Exact` differs.
+/// The cases of one [`SweptBallot`], counted by what `Fixed` says, and those where `Exact` differs.
 #[derive(Default)]
-struct Counts {
+struct CaseCounts {
     approved: u32,
     rejected: u32,
     pending: u32,
@@ -57,7 +57,7 @@ struct Rules {
 
 impl Rules {
     /// `Fixed`, as a function of the threshold.
-    fn fixed(&self, Ballot { eligible, total, yes }: Ballot) -> impl Fn(i32) -> Decision {
+    fn fixed(&self, SweptBallot { eligible, total, yes }: SweptBallot) -> impl Fn(i32) -> Decision {
         let half = if self.round_nearest { eligible / 2 } else { 0 };
         let ratio = |votes: i32| (votes * ONE + half).checked_div(eligible).unwrap_or(0);
         let (best_ratio, yes_ratio) = (ratio(yes + eligible - total), ratio(yes));
@@ -70,7 +70,7 @@ impl Rules {
     }
 
     /// `Exact`, which shares no code with `Fixed`.
-    fn exact(&self, Ballot { eligible, total, yes }: Ballot, threshold: i32) -> Decision {
+    fn exact(&self, SweptBallot { eligible, total, yes }: SweptBallot, threshold: i32) -> Decision {
         match () {
             () if eligible == 0 && self.reject_empty => Rejected,
             () if (yes + eligible - total) * ONE < eligible * threshold => Rejected,
@@ -80,8 +80,8 @@ impl Rules {
     }
 
     /// The loop has no branch and no early exit, so that the compiler can vectorise it.
-    fn count(&self, ballot: Ballot) -> Counts {
-        let (fixed, mut counts) = (self.fixed(ballot), Counts::default());
+    fn count(&self, ballot: SweptBallot) -> CaseCounts {
+        let (fixed, mut counts) = (self.fixed(ballot), CaseCounts::default());
         for threshold in 0..ONE + 1 {
             let decision = fixed(threshold);
             counts.approved += u32::from(decision == Approved);
@@ -92,7 +92,7 @@ impl Rules {
         counts
     }
 
-    fn first_difference(&self, ballot: Ballot) -> Variables {
+    fn first_difference(&self, ballot: SweptBallot) -> Variables {
         let fixed = self.fixed(ballot);
         let threshold =
             (0..=ONE).find(|&threshold| fixed(threshold) != self.exact(ballot, threshold));
@@ -114,11 +114,11 @@ fn sweep(constants: &Constants, budget: Budget) -> CheckResult {
     let mut ballots = Vec::new();
     for eligible in 0..=constants.number("MaxEligible") {
         for total in 0..=eligible {
-            ballots.extend((0..=eligible).map(|yes| Ballot { eligible, total, yes }));
+            ballots.extend((0..=eligible).map(|yes| SweptBallot { eligible, total, yes }));
         }
     }
     let counts = map_in_parallel(&ballots, budget.threads, |&ballot| rules.count(ballot));
-    let sum = |of: fn(&Counts) -> u32| counts.iter().map(|one| u64::from(of(one))).sum::<u64>();
+    let sum = |of: fn(&CaseCounts) -> u32| counts.iter().map(|one| u64::from(of(one))).sum::<u64>();
     let tallies = vec![
         ("Approved", sum(|counts| counts.approved)),
         ("Rejected", sum(|counts| counts.rejected)),

@@ -47,7 +47,7 @@ pub fn time() -> Result<i64, Error> {
 
 pub fn write(out: &mut dyn io::Write, audit: &Audit, time: i64) -> io::Result<()> {
     let evidence = sha256(audit.evidence.canonical().as_bytes());
-    let results = Results { audit, evidence, time: format_utc(time) };
+    let results = AssessmentResults { audit, evidence, time: format_utc(time) };
     let mut json = Pretty::new(out);
     json.open_object(None);
     json.open_object(Some("assessment-results"));
@@ -60,13 +60,13 @@ pub fn write(out: &mut dyn io::Write, audit: &Audit, time: i64) -> io::Result<()
     json.close()
 }
 
-struct Results<'a> {
+struct AssessmentResults<'a> {
     audit: &'a Audit,
     evidence: Digest,
     time: String,
 }
 
-impl Results<'_> {
+impl AssessmentResults<'_> {
     /// The same evidence and name always give the same UUID.
     fn uuid(&self, name: &str) -> String {
         let mut digest = sha256(&[&self.evidence.0, name.as_bytes()].concat());

@@ -36,9 +36,9 @@ pub struct Expectations {
 }
 
 /// The expected hashes, each with the sequence of the record that was seen to have it.
-pub struct Sightings(BTreeMap<Digest, Option<u64>>);
+pub struct HashSightings(BTreeMap<Digest, Option<u64>>);
 
-impl Sightings {
+impl HashSightings {
     pub fn of(expected: &Expectations) -> Self {
         let hashes = expected.head_hashes.iter().chain(&expected.record_hashes);
         Self(hashes.map(|&hash| (hash, None)).collect())
@@ -65,7 +65,7 @@ impl Expectations {
     }
 
     /// Those of the evidence as a whole.
-    pub(crate) fn of_all(&self, joins: &Joins, seen: &Sightings, out: &mut Breaches) {
+    pub(crate) fn of_all(&self, joins: &Joins, seen: &HashSightings, out: &mut Breaches) {
         let chains = || joins.chains.rows().iter().map(|(_, state)| state);
         let streams = || joins.streams.rows().iter().map(|(_, stream)| stream);
 

@@ -50,7 +50,7 @@ pub mod verdict;
 #[cfg(test)]
 mod tests;
 
-pub use expectations::{Expectations, Sightings};
+pub use expectations::{Expectations, HashSightings};
 
 use crate::evidence::Ruling;
 use crate::fault::Breaches;

@@ -14,7 +14,7 @@ use crate::id::Id;
 use crate::input::InputDigest;
 use crate::json::Json;
 use crate::rule::Mode;
-use crate::rules::Sightings;
+use crate::rules::HashSightings;
 use crate::rules::chain::keep_only_damage;
 use crate::rules::repeat::{Novelty, break_off, novelty};
 use crate::rules::second_chain::{FIRST_CHAIN, chain_of};
@@ -36,7 +36,7 @@ pub struct Driver<'a> {
     pub findings: Findings,
     pub coverage: Coverage,
     headroom: Headroom,
-    sightings: Sightings,
+    sightings: HashSightings,
     /// In plain files, the chain of the latest record.
     plain_chain: ChainRow,
 }
@@ -52,7 +52,7 @@ impl<'a> Driver<'a> {
             findings: Findings::new(options.max_findings),
             coverage: Coverage::default(),
             headroom: Headroom::default(),
-            sightings: Sightings::of(&options.expected),
+            sightings: HashSightings::of(&options.expected),
             plain_chain: FIRST_CHAIN,
         }
     }

@@ -33,7 +33,7 @@ impl PublicKey {
 
 /// A signature, the digest of its message, and the keys that may have made it.
 #[derive(Clone, Copy)]
-pub struct Signed<'a> {
+pub struct SignedDigest<'a> {
     pub digest: Digest,
     pub signature: Signature,
     pub keys: &'a [PublicKey],
@@ -46,11 +46,11 @@ pub struct Signed<'a> {
 /// Every item is judged by itself and exactly: nothing is drawn at random, and a bad one has no
 /// effect on the others. They only share their divisions. Give 16 or more at a time, and each
 /// costs under half of what it does alone.
-pub fn find_signers(items: &[Signed]) -> Vec<Option<usize>> {
+pub fn find_signers(items: &[SignedDigest]) -> Vec<Option<usize>> {
     items.chunks(MOST_AT_ONCE).flat_map(find_some_signers).collect()
 }
 
-fn find_some_signers(items: &[Signed]) -> Vec<Option<usize>> {
+fn find_some_signers(items: &[SignedDigest]) -> Vec<Option<usize>> {
     let mut signers = vec![None; items.len()];
     for turn in 0.. {
         // Each item that is still open, with the next of its keys.

@@ -11,4 +11,4 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use ecdsa::{PublicKey, Signature, Signed, find_signers};
+pub use ecdsa::{PublicKey, Signature, SignedDigest, find_signers};

@@ -35,7 +35,7 @@ pub fn bit_by_bit(u: &U256, v: &U256, q: &Affine) -> Jacobian {
 pub struct Base {
     point: Affine,
     uses: AtomicUsize,
-    table: OnceLock<Option<(Table, Permit)>>,
+    table: OnceLock<Option<(Multiples, Permit)>>,
 }
 
 impl Base {
@@ -43,18 +43,18 @@ impl Base {
         Self { point, uses: AtomicUsize::new(0), table: OnceLock::new() }
     }
 
-    fn table(&self) -> Option<&Table> {
+    fn table(&self) -> Option<&Multiples> {
         if self.table.get().is_none() && self.uses.fetch_add(1, Relaxed) < USES_BEFORE_TABLE {
             return None;
         }
-        let build = || Permit::take().map(|permit| (Table::new(self.point), permit));
+        let build = || Permit::take().map(|permit| (Multiples::new(self.point), permit));
         self.table.get_or_init(build).as_ref().map(|(table, _)| table)
     }
 }
 
 /// u G + v Q for each `(u, v, Q)`. The more there are, the less each costs.
 pub fn combine_each(terms: &[(U256, U256, &Base)]) -> Vec<Jacobian> {
-    static GENERATOR: LazyLock<Table> = LazyLock::new(|| Table::new(Affine::generator()));
+    static GENERATOR: LazyLock<Multiples> = LazyLock::new(|| Multiples::new(Affine::generator()));
     let tables: Vec<_> = terms.iter().map(|(_, _, q)| q.table()).collect();
     let lists = terms.iter().zip(&tables).map(|((u, v, _), table)| {
         let mut points = Vec::with_capacity(2 * DIGITS);
@@ -74,11 +74,11 @@ pub fn combine_each(terms: &[(U256, U256, &Base)]) -> Vec<Jacobian> {
 }
 
 /// The multiples of one point: `rows[i][d - 1]` is d 2^(i DIGIT_BITS) times it.
-struct Table {
+struct Multiples {
     rows: [Vec<Affine>; DIGITS],
 }
 
-impl Table {
+impl Multiples {
     fn new(mut point: Affine) -> Self {
         let rows = std::array::from_fn(|_| {
             // None of these is infinity, because the order is a large prime.

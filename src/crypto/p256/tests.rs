@@ -18,7 +18,7 @@ fn verdict(key: &PublicKey, digest: &Digest, signature: &Signature) -> bool {
     let first = key.verifies(digest, signature);
     (0..USES_BEFORE_TABLE).for_each(|_| assert_eq!(key.verifies(digest, signature), first));
     let keys = std::slice::from_ref(key);
-    let item = Signed { digest: *digest, signature: *signature, keys, likely_key: 0 };
+    let item = SignedDigest { digest: *digest, signature: *signature, keys, likely_key: 0 };
     assert_eq!(find_signers(&[item; 64]), [first.then_some(0); 64]);
     first
 }
@@ -98,7 +98,7 @@ fn each_signature_of_many_gets_its_own_signer_or_none() {
         let signature = Signature::from_raw(&signers[signer].sign_raw(&digest)).unwrap();
         digest.0[rng.below(32)] ^= u8::from(is_altered);
         let likely_key = *rng.pick(&[0, 1, 2, 3, usize::MAX]);
-        items.push(Signed { digest, signature, keys: &keys[..given], likely_key });
+        items.push(SignedDigest { digest, signature, keys: &keys[..given], likely_key });
         expected.push((signer < given && !is_altered).then_some(signer));
     }
     assert_eq!(find_signers(&items), expected);

@@ -5,7 +5,7 @@
 
 #![allow(unsafe_code)]
 
-use super::constants::{Block, K, State};
+use super::constants::{Block, HashState, K};
 use std::arch::aarch64::*;
 use std::arch::is_aarch64_feature_detected;
 
@@ -17,14 +17,14 @@ impl Kernel {
         is_aarch64_feature_detected!("sha2").then_some(Self(()))
     }
 
-    pub fn compress(&self, state: &mut State, blocks: &[Block]) {
+    pub fn compress(&self, state: &mut HashState, blocks: &[Block]) {
         // SAFETY: `self` exists, so the processor has the feature that `compress` enables.
         unsafe { compress(state, blocks) }
     }
 }
 
 #[target_feature(enable = "sha2")]
-fn compress(state: &mut State, blocks: &[Block]) {
+fn compress(state: &mut HashState, blocks: &[Block]) {
     let halves = state.as_chunks_mut().0;
     let (mut abcd, mut efgh) = (load(&halves[0]), load(&halves[1]));
 

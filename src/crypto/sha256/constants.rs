@@ -1,10 +1,10 @@
 //! The sizes and constants of SHA-256.
 
-pub type State = [u32; 8];
+pub type HashState = [u32; 8];
 pub type Block = [u8; 64];
 
 /// FIPS 180-4, 5.3.3.
-pub const INITIAL: State = [
+pub const INITIAL: HashState = [
     0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19,
 ];
 

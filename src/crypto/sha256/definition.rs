@@ -2,9 +2,9 @@
 //!
 //! Tests hold `portable` and each kernel to it.
 
-use super::constants::{Block, K, State};
+use super::constants::{Block, HashState, K};
 
-pub fn compress(state: &mut State, blocks: &[Block]) {
+pub fn compress(state: &mut HashState, blocks: &[Block]) {
     for block in blocks {
         let mut w = [0; 64];
         for (word, bytes) in w.iter_mut().zip(block.as_chunks().0) {

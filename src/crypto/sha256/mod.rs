@@ -12,7 +12,7 @@ mod portable;
 mod tests;
 
 use super::digest::Digest;
-use constants::{Block, INITIAL, State};
+use constants::{Block, HashState, INITIAL};
 
 /// The digest of a whole message.
 pub fn sha256(message: &[u8]) -> Digest {
@@ -25,7 +25,7 @@ pub fn sha256(message: &[u8]) -> Digest {
 /// The digest of a message that arrives in pieces.
 #[derive(Clone)]
 pub struct Sha256 {
-    state: State,
+    state: HashState,
     /// Its first `length % 64` bytes have not been compressed yet.
     pending: Block,
     length: u64,
@@ -70,10 +70,10 @@ impl Default for Sha256 {
 
 /// FIPS 180-4, 5.1.1: the last partial block, a one bit, zeros, and the length in bits.
 fn pad_and_finish(
-    mut state: State,
+    mut state: HashState,
     tail: &[u8],
     length: u64,
-    compress: impl Fn(&mut State, &[Block]),
+    compress: impl Fn(&mut HashState, &[Block]),
 ) -> Digest {
     let mut buffer = [0; 128];
     let padded = &mut buffer[..(tail.len() + 9).next_multiple_of(64)];
@@ -88,7 +88,7 @@ fn pad_and_finish(
     Digest(digest)
 }
 
-fn compress(state: &mut State, blocks: &[Block]) {
+fn compress(state: &mut HashState, blocks: &[Block]) {
     #[cfg(all(feature = "kernels", any(target_arch = "x86_64", target_arch = "aarch64")))]
     if let Some(kernel) = kernel::Kernel::detect() {
         return kernel.compress(state, blocks);

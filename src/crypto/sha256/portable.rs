@@ -4,7 +4,7 @@
 //! the two overlap. Sixteen rounds are written out, so that no variable is moved. And most
 //! rotations are nested, which spares copies: x >>> 7 ^ x >>> 18 is (x >>> 11 ^ x) >>> 7.
 
-use super::constants::{Block, K, State};
+use super::constants::{Block, HashState, K};
 
 /// `for $i in 0..16 $body`, written out, which the compiler will not do for a body this large.
 macro_rules! for_sixteen {
@@ -16,7 +16,7 @@ macro_rules! for_sixteen {
     };
 }
 
-pub fn compress(state: &mut State, blocks: &[Block]) {
+pub fn compress(state: &mut HashState, blocks: &[Block]) {
     for block in blocks {
         // The latest sixteen words of the message schedule. Word t is at t % 16.
         let mut w: [u32; 16] = std::array::from_fn(|i| u32::from_be_bytes(block.as_chunks().0[i]));
@@ -45,7 +45,7 @@ fn scheduled(w2: u32, w7: u32, w15: u32, w16: u32) -> u32 {
 }
 
 #[inline(always)]
-fn round([a, b, c, d, e, f, g, h]: State, k: u32, w: u32) -> State {
+fn round([a, b, c, d, e, f, g, h]: HashState, k: u32, w: u32) -> HashState {
     let sigma0 = ((a.rotate_right(9) ^ a).rotate_right(11) ^ a).rotate_right(2);
     // The next round waits for this one, and nesting would make it wait longer.
     let sigma1 = e.rotate_right(6) ^ e.rotate_right(11) ^ e.rotate_right(25);

@@ -31,7 +31,7 @@ fn pieces_give_the_digest_of_the_whole() {
     }
 }
 
-fn assert_equals_the_definition(compress: impl Fn(&mut State, &[Block])) {
+fn assert_equals_the_definition(compress: impl Fn(&mut HashState, &[Block])) {
     let mut block: Block = Rng(2).bytes(64).try_into().unwrap();
     let (mut found, mut expected) = (INITIAL, INITIAL);
     for position in 0..64 {

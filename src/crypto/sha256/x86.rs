@@ -5,7 +5,7 @@
 
 #![allow(unsafe_code)]
 
-use super::constants::{Block, K, State};
+use super::constants::{Block, HashState, K};
 use std::arch::x86_64::*;
 
 /// Proof that this processor has the instructions: `detect` is the only way to get one.
@@ -17,14 +17,14 @@ impl Kernel {
         present.then_some(Self(()))
     }
 
-    pub fn compress(&self, state: &mut State, blocks: &[Block]) {
+    pub fn compress(&self, state: &mut HashState, blocks: &[Block]) {
         // SAFETY: `self` exists, so the processor has the features that `compress` enables.
         unsafe { compress(state, blocks) }
     }
 }
 
 #[target_feature(enable = "sha,sse4.1")]
-fn compress(state: &mut State, blocks: &[Block]) {
+fn compress(state: &mut HashState, blocks: &[Block]) {
     // The instructions keep the working variables in these two groups, highest lane first.
     let [a, b, c, d, e, f, g, h] = *state;
     let (mut abef, mut cdgh) = (vector([f, e, b, a]), vector([h, g, d, c]));

@@ -14,6 +14,7 @@ use crate::rule::Mode;
 use crate::verdict::{RULESET, Reason};
 use crate::verify::{Audit, ChainCoverage};
 use markup::escaped;
+use pictures::entry;
 
 const MOST_INPUTS: usize = 10;
 /// Even if text from the log did become markup, it could run and fetch nothing.
@@ -106,10 +107,6 @@ fn meaning(audit: &Audit) -> String {
         }
         _ => "There was nothing to check, so this page vouches for nothing.".into(),
     }
-}
-
-fn entry(audit: &Audit) -> &'static str {
-    if audit.mode() == Mode::Trace { "event" } else { "record" }
 }
 
 fn scope(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use super::entry;
 use super::markup::excerpt;
 use crate::models::governance::{Phase, Profile, Verdict};
 use crate::models::governance::{Results, reached};
@@ -222,4 +221,9 @@ fn state_in_words(phase: Phase, results: Results) -> String {
         Results::Skipping => "a tier was skipped",
     };
     format!("{phase}: {results}")
+}
+
+/// What the page calls one entry of this log.
+pub fn entry(audit: &Audit) -> &'static str {
+    if audit.mode() == Mode::Trace { "event" } else { "record" }
 }

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::Standing;
 use super::markup::{LONGEST, escaped, excerpt};
 use crate::report::explain::explanation;
 use crate::report::finding::{Finding, Location};
+use crate::report::standing::Standing;
 use crate::report::wording::counted;
 use crate::report::wording::name;
 use crate::rule::Rule;
