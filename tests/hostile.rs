@@ -247,3 +247,10 @@ fn an_endless_checkpoint_is_refused() {
     let script = "verify $fixtures/trace/conformant.jsonl --checkpoint /dev/zero";
     Desk::empty("endless").expect(script, 2, "not a checkpoint");
 }
+
+#[test]
+#[ignore = "needs a release build"]
+fn a_long_log_in_the_place_of_a_record_is_refused() {
+    let script = "head -c 400000000 /dev/zero > log; \"$0\" replay log log";
+    Desk::empty("long_record").expect(script, 2, "the record comes before the evidence");
+}

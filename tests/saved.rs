@@ -170,6 +170,8 @@ fn replay_refutes_an_edited_result_and_other_evidence() {
     }
     desk.edit("saved/1/trace.json", "\"ruleset\": 1", "\"ruleset\": 0");
     desk.says(&format!("replay saved/1/trace.json {FAILING}"), 1, "held to today's rules");
+    desk.edit("saved/1/trace.json", "\"ruleset\": 0", "\"ruleset\": 99");
+    desk.says(&format!("replay saved/1/trace.json {FAILING}"), 2, "by a later release");
 }
 
 #[test]

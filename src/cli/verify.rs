@@ -15,7 +15,7 @@ Usage: sealcheck verify [OPTIONS] FILE...
 
 Checks a trace, an evidence stream or a custody archive. The content says which it is.
 Several files, or a folder of them, are one log. Dumps of a stream may overlap, in any order.
- - is standard input.
+- is standard input.
 
 Examples:
   sealcheck verify events.jsonl

@@ -10,7 +10,8 @@ use crate::input::{Input, parse_file, read_file};
 use crate::json::{Document, MAX_LENGTH, Value};
 use crate::verdict::Error;
 
-/// The most bytes in one finding, or in all that is not a finding. Parsing takes ten times that.
+/// The most bytes in all that is not a finding, together with any one finding.
+/// Parsing takes ten times that.
 const MAX_PART: usize = 64 << 20;
 
 /// A finding has at least an index, a rule and a message.
@@ -45,16 +46,18 @@ impl SavedRecord {
                 findings.push(start..end);
             }
         });
-        splitter.write_all(&bytes).map_err(|error| Error::unreadable(&name, error))?;
+        for piece in bytes.chunks(1 << 20) {
+            splitter.write_all(piece).map_err(Error::internal)?;
+            if splitter.held() > MAX_PART {
+                let cause =
+                    "it is too long for a result or a report; the record comes before the evidence";
+                return Err(Error::unreadable(name, cause));
+            }
+        }
         let rest = splitter.into_rest();
         if let Some((start, (line, cause))) = refusal {
             let before = bytes[..start].iter().filter(|&&byte| byte == b'\n').count() as u64;
             return Err(Error::unreadable_at(name, before + line, None, cause));
-        }
-        if rest.len() > MAX_PART {
-            let cause =
-                "it is too long for a result or a report; the record comes before the evidence";
-            return Err(Error::unreadable(name, cause));
         }
         let rest = parse_file(Path::new(&name), &rest)?;
         Ok(Self { name, bytes, rest, findings })
@@ -81,7 +84,7 @@ impl SavedRecord {
 
 /// A refusal is a line of `text` and a cause.
 fn check_finding(text: &[u8], scratch: &mut Document) -> Result<(), (u64, String)> {
-    if !(SHORTEST_FINDING..=MAX_PART).contains(&text.len()) {
+    if text.len() < SHORTEST_FINDING {
         return Err((1, format!("{} bytes cannot be a finding", text.len())));
     }
     scratch.parse_bytes(text).map(drop).map_err(|error| (error.line, error.to_string()))

@@ -167,6 +167,11 @@ fn replay_result(
         evidence.ok_or_else(|| record.refusal("the result claims nothing: it has no evidence"))?;
     let foreign = || record.refusal("its evidence is not that of a verify or prove run");
     let ruleset = evidence.get("ruleset").and_then(Value::as_whole).ok_or_else(foreign)?;
+    if ruleset > RULESET {
+        return Err(
+            record.refusal(format!("it was made under ruleset {ruleset}, by a later release"))
+        );
+    }
     let mut options = options.clone();
     let run = match evidence.get("claim").and_then(Value::as_str).unwrap_or("") {
         "model" if inputs.is_empty() && !options.is_given() => {

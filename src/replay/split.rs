@@ -40,6 +40,11 @@ impl<F: FnMut(&[u8], usize)> Splitter<F> {
         }
     }
 
+    /// How many bytes have not been handed on.
+    pub fn held(&self) -> usize {
+        self.rest.len() + self.finding.as_ref().map_or(0, Vec::len)
+    }
+
     pub fn into_rest(self) -> Vec<u8> {
         self.rest
     }

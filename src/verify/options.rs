@@ -157,7 +157,7 @@ impl Options {
 
     /// Whether a folder is to be an archive, whatever it holds.
     pub(super) fn is_for_archive(&self) -> bool {
-        self.custody_key.is_some() || self.mode == Some(Mode::Archive)
+        self.has_keys() || self.mode == Some(Mode::Archive)
     }
 
     /// Whether any option about evidence is given.
