@@ -18,7 +18,7 @@ pinned_rust=$(sed -n 's/^rust=\([0-9]*\.[0-9]*\).*/\1/p' .ci/toolchain.txt)
 oldest_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 run_target=aarch64-unknown-linux-gnu
 checked_targets=(x86_64-pc-windows-msvc aarch64-apple-darwin)
-vector_folders=("$shared"/vectors/{trace,stream,forms,exports,custody,report,guards} "$shared/public/json")
+vector_folders=("$shared"/vectors/{trace,stream,forms,exports,custody,report,guards,corroboration} "$shared/public/json")
 
 fail() {
     echo "FAILED: $*" >&2

@@ -98,6 +98,7 @@
 //! An archive adds the rest of `crypto/` and `verify/archive`. Audit periods add
 //! `verify/checkpoint/`. `prove` rests on `explore/`, `models/` and `prove/`. `conformance/` judges
 //! other people's reports and tokens, and `replay/` compares a saved record with a new run.
+//! `corroborate/` compares signed documents with a cloud audit log.
 //! `report/` only shows a result. `tests/layout.rs` holds the imports to this order.
 //!
 //! Each checker has two halves. The first, `verify/examine`, is a pure function of one entry: it
@@ -125,6 +126,7 @@
 pub mod cli;
 mod collections;
 mod conformance;
+mod corroborate;
 mod crypto;
 mod evidence;
 mod explore;
@@ -151,6 +153,9 @@ mod verify;
 
 pub use conformance::time::report_time;
 pub use conformance::{ConformanceReport, Identity, Posture, Signer};
+pub use corroborate::{
+    CorroborateInputs, CorroborateOptions, Corroboration, SigningKey, corroborate,
+};
 pub use crypto::Digest;
 pub use evidence::listing::{root as archive_root, visit_archive};
 pub use explore::{Counterexample, Step, Variables};
@@ -159,6 +164,7 @@ pub use input::{Input, InputDigest};
 pub use period::Period;
 pub use prove::{Proof, ProveOptions, Run, draw, prove};
 pub use replay::{Replay, Rerun};
+pub use report::corroboration::Discrepancy;
 pub use report::finding::{Finding, Location};
 pub use report::prove::{write_list as write_models, write_list_as_json as write_models_as_json};
 pub use report::render::{Format, explain};

@@ -7,9 +7,10 @@ use std::str::FromStr;
 use crate::Error;
 
 /// The flags that take no value.
-const SWITCHES: [&str; 6] = [
+const SWITCHES: &[&str] = &[
     "--help",
     "--version",
+    "--json",
     "--list",
     "--require-genesis",
     "--require-settled",
@@ -125,6 +126,18 @@ impl Args {
             self.operands.splice(after..after, file.map(|file| (place + 1, file)));
         }
         !places.is_empty()
+    }
+
+    /// Every value of `flag`, each with the operands that directly follow it.
+    pub fn files_after(&mut self, flag: &str) -> Result<Vec<PathBuf>, Error> {
+        let places: Vec<_> = (0..self.flags.len()).filter(|&i| self.flags[i].0 == flag).collect();
+        let mut files = Vec::new();
+        for (place, first) in places.into_iter().zip(self.values(flag)?) {
+            let following = self.operands.extract_if(.., |(before, _)| *before == place + 1);
+            files.push(first.into());
+            files.extend(following.map(|(_, file)| PathBuf::from(file)));
+        }
+        Ok(files)
     }
 
     pub fn operand(&mut self) -> Option<OsString> {

@@ -1,6 +1,7 @@
 //! Arguments, the terminal and exit codes. All else is done through the public API.
 
 mod args;
+mod corroborate;
 mod guard;
 mod output;
 mod progress;
@@ -25,6 +26,7 @@ type Command = (&'static str, &'static str, fn(&mut Args) -> Result<u8, Error>);
 
 const COMMANDS: &[Command] = &[
     ("verify", verify::HELP, verify::run),
+    (corroborate::NAME, corroborate::HELP, corroborate::run),
     ("prove", prove::HELP, prove::run),
     ("explain", EXPLAIN_HELP, explain),
     ("replay", replay::HELP, replay::run),
@@ -41,6 +43,8 @@ Usage: sealcheck COMMAND [ARGUMENTS]
 
 Commands:
   verify FILE...         Check a trace, an evidence stream or a custody archive
+  verify-audit-corroboration
+                         Pair signed documents with the cloud's own audit log
   prove [MODEL]          Check the formal models by exhaustive search
   explain [NAME]         Say what a rule demands, or what a model or a property claims
   replay RECORD FILE...  Run a saved result or report again, and say if it is true

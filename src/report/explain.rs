@@ -29,13 +29,12 @@ pub fn index() -> String {
     lines + "\nAn archive is held to the stream rules too. For one rule: sealcheck explain RULE\n"
 }
 
-pub fn page(rule: Rule) -> String {
-    let Explanation { title, demands, matters, honest_causes } = explanation(rule);
+pub fn page(name: &str, explanation: Explanation) -> String {
+    let Explanation { title, demands, matters, honest_causes } = explanation;
     let [demands, matters, honest_causes] = [demands, matters, honest_causes].map(wrapped);
     format!(
-        "{}: {title}\n\nWhat it demands\n{demands}\nWhy it matters\n{matters}\n\
-         Honest situations that also break it\n{honest_causes}",
-        rule.name()
+        "{name}: {title}\n\nWhat it demands\n{demands}\nWhy it matters\n{matters}\n\
+         Honest situations that also break it\n{honest_causes}"
     )
 }
 

@@ -24,7 +24,7 @@ pub fn write_result(out: &mut dyn io::Write, verdict: &Verdict, fields: &Fields)
 }
 
 /// As [`write_result`], with `more` to add developer fields that are too long to build.
-fn write_long_result(
+pub fn write_long_result(
     out: &mut dyn io::Write,
     verdict: &Verdict,
     fields: &Fields,

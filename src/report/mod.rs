@@ -1,6 +1,7 @@
 //! Views of a result. None of them computes a verdict.
 
 mod conformance;
+pub mod corroboration;
 pub mod explain;
 pub mod finding;
 pub mod html;

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{explain, html, json, oscal, prove, summary, text};
+use super::{corroboration, explain, html, json, oscal, prove, summary, text};
+use crate::corroborate::Code;
 use crate::json::quoted;
 use crate::prove::Proof;
 use crate::rule::Rule;
@@ -155,10 +156,13 @@ impl Error {
 ///
 /// If there is no such topic.
 pub fn explain(topic: Option<&str>) -> Result<String, Error> {
-    let Some(topic) = topic else { return Ok(explain::index()) };
+    let Some(topic) = topic else { return Ok(explain::index() + &corroboration::explain::index()) };
     let name = topic.to_lowercase().replace('-', "_");
+    if let Some(code) = Code::from_name(&name) {
+        return Ok(explain::page(&name, corroboration::explain::explanation(code)));
+    }
     match Rule::ALL.iter().find(|rule| rule.name() == name) {
-        Some(&rule) => Ok(explain::page(rule)),
+        Some(&rule) => Ok(explain::page(&name, explain::explanation(rule))),
         None => prove::explain_model(topic).ok_or_else(|| {
             let cause = format!("there is no rule, model or property {}", quoted(topic));
             Error::usage(cause)

@@ -1,0 +1,138 @@
+//! The documents of a run, from files and from the folders of archives.
+
+use std::path::{Path, PathBuf};
+
+use super::document::Document;
+use super::source::{Place, Sources, object};
+use super::terms::{SharedTexts, SigningKey};
+use crate::crypto::{Digest, Sha256, sha256};
+use crate::evidence::listing::{Listing, Suffix};
+use crate::input::{Input, InputDigest, MAX_ENTRY, parse_file, pipeline, read_file};
+use crate::verdict::Error;
+
+/// Attestations go through the pipeline this many at a time.
+const FILES_A_JOB: usize = 64;
+
+#[derive(Default)]
+pub struct Documents {
+    /// In the order given.
+    pub signed: Vec<Document>,
+    pub unsigned: u64,
+}
+
+#[derive(Default)]
+struct Job<'a> {
+    /// Each with its number among the run's files.
+    files: Vec<(usize, &'a PathBuf)>,
+    texts: SharedTexts,
+    read: Vec<Result<Attestation, Error>>,
+}
+
+/// One `.attestation.json` of an archive.
+struct Attestation {
+    document: Option<Document>,
+    digest: Digest,
+    bytes: u64,
+}
+
+impl Documents {
+    pub fn read(
+        &mut self,
+        key: SigningKey,
+        inputs: Vec<Input>,
+        threads: usize,
+        sources: &mut Sources,
+    ) -> Result<(), Error> {
+        let flag = match key {
+            SigningKey::Evidence => "evidence",
+            SigningKey::Seal => "seals",
+            SigningKey::Snapshot => "snapshots",
+        };
+        for input in inputs {
+            match input {
+                Input::Path(folder) if key == SigningKey::Evidence && folder.is_dir() => {
+                    let digest = self.read_archive(&folder, threads, &mut sources.files)?;
+                    sources.inputs.push((flag, digest));
+                }
+                input => sources.read(
+                    (flag, input),
+                    threads,
+                    |value, place, texts| Ok(Document::read(key, value, place, texts)),
+                    |document| self.add(document),
+                )?,
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, document: Option<Document>) {
+        self.unsigned += u64::from(document.is_none());
+        self.signed.extend(document);
+    }
+
+    fn read_archive(
+        &mut self,
+        folder: &Path,
+        threads: usize,
+        files: &mut Vec<String>,
+    ) -> Result<InputDigest, Error> {
+        let listing = Listing::of(folder)?;
+        let paths = attestation_paths(&listing)?;
+        let unsigned = listing.batches.iter().filter(|batch| !batch.has(Suffix::Signed));
+        self.unsigned += unsigned.count() as u64;
+
+        let mut unread = (files.len()..).zip(&paths);
+        let (mut hash, mut bytes) = (Sha256::new(), 0);
+        pipeline::run(
+            threads,
+            |job: &mut Job| {
+                job.files = unread.by_ref().take(FILES_A_JOB).collect();
+                job.files.len() < FILES_A_JOB
+            },
+            |Job { files, texts, read }| {
+                read.extend(files.iter().map(|&(file, path)| Attestation::read(path, file, texts)));
+            },
+            |job| {
+                for attestation in job.read.drain(..) {
+                    let attestation = attestation?;
+                    hash.update(format!("{}\n", attestation.digest).as_bytes());
+                    bytes += attestation.bytes;
+                    self.add(attestation.document);
+                }
+                Ok(())
+            },
+        )?;
+        files.extend(paths.into_iter().map(|path| path.display().to_string()));
+        Ok(InputDigest { name: folder.display().to_string(), sha256: hash.finish(), bytes })
+    }
+}
+
+/// Every `.attestation.json`, in the order of the paths.
+fn attestation_paths(listing: &Listing) -> Result<Vec<PathBuf>, Error> {
+    let is_attestation = |path: &&PathBuf| path.to_string_lossy().ends_with(Suffix::Signed.text());
+    // To pass over it would accuse its owner of withholding it.
+    if let Some(path) = listing.misplaced.iter().map(|file| &file.path).find(is_attestation) {
+        let cause = "this attestation lies beside the archive's root or under a dot name; \
+                     move it among the batches or, if it is a copy, out of the folder";
+        return Err(Error::unreadable(path.display(), cause));
+    }
+    let strays = listing.strays.iter().map(|file| &file.path).filter(is_attestation);
+    let signed = listing.batches.iter().filter(|batch| batch.has(Suffix::Signed));
+    let mut paths = Vec::from_iter(signed.map(|batch| batch.path(Suffix::Signed)));
+    paths.extend(strays.filter(|path| path.is_file()).cloned());
+    paths.iter_mut().for_each(PathBuf::shrink_to_fit);
+    paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    Ok(paths)
+}
+
+impl Attestation {
+    fn read(path: &Path, file: usize, texts: &mut SharedTexts) -> Result<Self, Error> {
+        let bytes = read_file(path, MAX_ENTRY)?;
+        let parsed = parse_file(path, &bytes)?;
+        let value =
+            object(parsed.root()).map_err(|cause| Error::unreadable(path.display(), cause))?;
+        let document =
+            Document::read(SigningKey::Evidence, value, Place { file, line: None }, texts);
+        Ok(Self { document, digest: sha256(&bytes), bytes: bytes.len() as u64 })
+    }
+}

@@ -1,0 +1,74 @@
+//! The export as a whole: its signing calls and its changes, each counted once.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::entry::{AuditEntry, Call, Change, Event, project_and_key};
+use super::source::Sources;
+use super::terms::Span;
+use crate::crypto::Digest;
+use crate::input::Input;
+use crate::verdict::Error;
+
+#[derive(Default)]
+pub struct Export {
+    pub calls: Vec<Call>,
+    pub changes: Vec<Change>,
+    /// The times of all entries that are not foreign.
+    pub span: Option<Span>,
+    pub foreign: u64,
+    /// Calls and changes that were there before.
+    pub repeated: u64,
+    /// The project of the first call's key.
+    pub first_project: Option<String>,
+}
+
+/// What is needed only until the export's end.
+#[derive(Default)]
+struct Seen {
+    identities: HashSet<Digest>,
+    /// By operation, of the last entry that has one.
+    principals: HashMap<Digest, Arc<str>>,
+}
+
+impl Export {
+    pub fn read(inputs: Vec<Input>, threads: usize, sources: &mut Sources) -> Result<Self, Error> {
+        let (mut export, mut seen) = (Self::default(), Seen::default());
+        for input in inputs {
+            let fold = |entry| export.add(entry, &mut seen);
+            sources.read(("audit_logs", input), threads, AuditEntry::read, fold)?;
+        }
+        export.changes.retain_mut(|change| {
+            let Some(operation) = change.closes else { return true };
+            let Some(principal) = seen.principals.get(&operation) else {
+                // An operation on a cluster can take hours, and so begin before the export.
+                return !change.is_of_container;
+            };
+            change.logged.principal = principal.clone();
+            true
+        });
+        let first = export.calls.first().and_then(|call| project_and_key(&call.logged.resource));
+        export.first_project = first.map(|(project, _)| project.into());
+        Ok(export)
+    }
+
+    fn add(&mut self, entry: Option<AuditEntry>, seen: &mut Seen) {
+        let Some(AuditEntry { time, identity, lends, event }) = entry else {
+            self.foreign += 1;
+            return;
+        };
+        if identity.is_some_and(|identity| !seen.identities.insert(identity)) {
+            self.repeated += 1;
+            return;
+        }
+        if let Some(time) = time {
+            self.span = Some(Span::widened(self.span, time));
+        }
+        seen.principals.extend(lends);
+        match event {
+            Event::Call(call) => self.calls.push(call),
+            Event::Change(change) => self.changes.push(change),
+            Event::Other => {}
+        }
+    }
+}
