@@ -20,6 +20,24 @@ pub trait Model: Sized + Sync {
     /// `None` when the guard is false.
     fn step(&self, state: &Self::State, action: Self::Action) -> Option<Self::State>;
 
+    /// Gives `visit` each enabled action of `actions`, by its place there, and where it leads.
+    ///
+    /// This is the definition. A large model may write the loop out, so that `step` is compiled
+    /// for each action, and must then have a test that holds it to this.
+    #[inline(always)]
+    fn each_step(
+        &self,
+        state: &Self::State,
+        actions: &[Self::Action],
+        mut visit: impl FnMut(usize, Self::State),
+    ) {
+        for (place, &action) in actions.iter().enumerate() {
+            if let Some(next) = self.step(state, action) {
+                visit(place, next);
+            }
+        }
+    }
+
     fn properties(&self) -> Vec<Property<Self>>;
 
     /// Actions with the same number are weakly fair together, as one action.

@@ -14,10 +14,13 @@ use crate::memory::{OutOfMemory, WORTH_ASKING, require_room, reserve};
 const PIECE: usize = 8192;
 
 /// How many pieces each thread gets before the store takes in their states.
-const PIECES_A_THREAD: usize = 16;
+const PIECES_A_THREAD: usize = 32;
 
 /// What an allocator adds to a state's heap data, and what a step may add to a small state's.
 const HEAP_SLACK: usize = 512;
+
+/// No state has this number.
+const NO_PARENT: StateId = StateId::MAX;
 
 /// The most that a search may store.
 #[derive(Clone, Copy)]
@@ -72,7 +75,9 @@ pub struct Score {
 /// A state that may be new.
 struct Candidate<S> {
     hash: u64,
-    parent: Option<StateId>,
+    parent: StateId,
+    /// Its place in the list.
+    action: u32,
     state: S,
 }
 
@@ -97,7 +102,12 @@ impl<'a, M: Model> Search<'a, M> {
     /// Explores every state, past violations too, unless they exceed the capacity.
     pub fn run(&mut self) -> Result<(), OutOfMemory> {
         let initial = self.model.initial().into_iter();
-        let initial = initial.map(|state| Candidate { hash: hash(&state), parent: None, state });
+        let initial = initial.map(|state| Candidate {
+            hash: hash(&state),
+            parent: NO_PARENT,
+            action: 0,
+            state,
+        });
         self.admit(initial.collect())?;
 
         let mut waiting = 0..self.parents.len();
@@ -162,33 +172,46 @@ impl<'a, M: Model> Search<'a, M> {
     }
 
     /// Judges these states and their transitions, and gives the successors not yet stored.
+    ///
+    /// It works in passes, so that the processor can overlap the work on many successors.
     fn expand(&self, piece: Range<usize>) -> (Sightings, Vec<Candidate<M::State>>) {
         let mut sightings = Sightings::new(self.actions.len(), self.properties.len());
-        let mut candidates: Vec<Candidate<M::State>> = Vec::with_capacity(PIECE / 4);
-        for (id, state) in (piece.start as StateId..).zip(&self.store.states()[piece]) {
-            self.judge_state(id, state, &mut sightings);
-            let (first, mut hashes) = (candidates.len(), 0_u64);
-            for (place, &action) in self.actions.iter().enumerate() {
-                let Some(next) = self.model.step(state, action) else { continue };
-                sightings.enabled[place] = true;
-                let hash = hash(&next);
-                // Two actions may lead to one state. A bit for each hash spares most of the looking.
-                let bit = 1 << (hash % 64);
-                if hashes & bit == 0
-                    || candidates[first..]
-                        .iter()
-                        .all(|other| other.hash != hash || other.state != next)
-                {
-                    hashes |= bit;
-                    self.judge_step((id, place), state, &next, &mut sightings);
-                    candidates.push(Candidate { hash, parent: Some(id), state: next });
-                }
-            }
-            sightings.ends += u64::from(candidates.len() == first);
+        let mut candidates = Vec::with_capacity(PIECE / 4);
+        for (parent, state) in (piece.start as StateId..).zip(&self.store.states()[piece]) {
+            self.judge_state(parent, state, &mut sightings);
+            let before = candidates.len();
+            self.model.each_step(state, &self.actions, |action, state| {
+                candidates.push(Candidate { hash: 0, parent, action: action as u32, state });
+            });
+            sightings.ends += u64::from(candidates.len() == before);
         }
-        sightings.transitions = candidates.len() as u64;
+        for candidate in &mut candidates {
+            candidate.hash = hash(&candidate.state);
+        }
+        self.judge_steps(&candidates, &mut sightings);
         self.store.retain_new(&mut candidates, |candidate| (candidate.hash, &candidate.state));
-        (sightings, candidates)
+        // Few are left, and the next piece can use the large buffer while it is in the cache.
+        (sightings, Vec::from_iter(candidates.drain(..)))
+    }
+
+    /// Counts and judges each transition once, though two actions may make the same one.
+    fn judge_steps(&self, candidates: &[Candidate<M::State>], sightings: &mut Sightings) {
+        // For some bits of a hash, the latest state with such a successor. It spares most looking.
+        let mut latest = vec![NO_PARENT; (32 * self.actions.len()).next_power_of_two()];
+        let mask = latest.len() - 1;
+        for (place, candidate) in candidates.iter().enumerate() {
+            let &Candidate { hash, parent, action, ref state } = candidate;
+            sightings.enabled[action as usize] = true;
+            let mut siblings =
+                candidates[..place].iter().rev().take_while(|it| it.parent == parent);
+            let is_repeat = std::mem::replace(&mut latest[hash as usize & mask], parent) == parent
+                && siblings.any(|sibling| sibling.hash == hash && sibling.state == *state);
+            if !is_repeat {
+                sightings.transitions += 1;
+                let old = &self.store.states()[parent as usize];
+                self.judge_step((parent, action as usize), old, state, sightings);
+            }
+        }
     }
 
     fn judge_state(&self, id: StateId, state: &M::State, sightings: &mut Sightings) {
@@ -221,20 +244,21 @@ impl<'a, M: Model> Search<'a, M> {
         reserve(&mut self.parents, candidates.len())?;
         self.store.warm(candidates.iter().map(|candidate| candidate.hash));
         let bytes_before = self.stored_bytes;
-        for Candidate { hash, parent, state } in candidates {
-            if self.store.find(hash, &state).is_some() {
-                continue;
-            }
-            let heap = self.model.heap_bytes(&state);
-            self.widest_heap = self.widest_heap.max(heap);
-            self.stored_bytes += (size_of::<M::State>() + heap) as u64;
-            if self.parents.len() == self.capacity.states || self.stored_bytes > self.capacity.bytes
-            {
-                self.hit_limit = true;
+        for Candidate { hash, parent, state, .. } in candidates {
+            self.store.add_if_new(hash, state, |state| {
+                let (id, heap) = (self.parents.len(), self.model.heap_bytes(state));
+                self.widest_heap = self.widest_heap.max(heap);
+                self.stored_bytes += (size_of::<M::State>() + heap) as u64;
+                self.hit_limit =
+                    id == self.capacity.states || self.stored_bytes > self.capacity.bytes;
+                if !self.hit_limit {
+                    self.parents.push(if parent == NO_PARENT { id as StateId } else { parent });
+                }
+                !self.hit_limit
+            });
+            if self.hit_limit {
                 break;
             }
-            self.parents.push(parent.unwrap_or(self.parents.len() as StateId));
-            self.store.push(hash, state);
         }
         // Many narrow levels add up, though none of them is worth asking for.
         if self.stored_bytes / WORTH_ASKING as u64 != bytes_before / WORTH_ASKING as u64 {

@@ -1,5 +1,7 @@
 //! Processes draw on one pool of funds whose store can fail over to a stale replica.
 
+use std::hash::{Hash, Hasher};
+
 use super::constants::{Constants, Domain};
 use super::entry::ModelEntry;
 use crate::explore::{Model, Property, Variables, check};
@@ -46,7 +48,8 @@ pub struct DistributedCbf {
 }
 
 /// The arrays have a place for each process. Places from N on never change.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Eq)]
+#[repr(C)]
 pub struct State {
     pub primary: Store,
     pub replica: Store,
@@ -62,7 +65,8 @@ pub struct State {
 /// Epochs start at 1.
 const CLOSED: u8 = 0;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(C)]
 pub struct Store {
     balance: u8,
     pub epoch: u8,
@@ -133,7 +137,38 @@ impl DistributedCbf {
     }
 }
 
+impl PartialEq for State {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        let pairs = self.words().into_iter().zip(other.words());
+        pairs.fold(0, |differences, (ours, its)| differences | (ours ^ its)) == 0
+    }
+}
+
+impl Hash for State {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.words().into_iter().for_each(|word| hasher.write_u64(word));
+    }
+}
+
 impl State {
+    /// Every field, in the order in which they lie, so that a state is read in five loads.
+    #[inline(always)]
+    fn words(&self) -> [u64; 5] {
+        let Self { primary, replica, held, seen, attempt, spent, failovers } = self;
+        let store = |&Store { balance, epoch, entry: [a, b, c, d, e, f] }| {
+            [balance, epoch, a, b, c, d, e, f]
+        };
+        let (primary, replica, spent) = (store(primary), store(replica), spent.to_le_bytes());
+        let (mut bytes, mut length) = ([0; 40], 0);
+        for field in [&primary[..], &replica, held, seen, attempt, &spent, &[*failovers]] {
+            bytes[length..][..field.len()].copy_from_slice(field);
+            length += field.len();
+        }
+        std::array::from_fn(|i| u64::from_le_bytes(bytes.as_chunks().0[i]))
+    }
+
     fn raise_epoch(&mut self, p: usize) {
         self.primary.epoch += 1;
         self.seen[p] = self.primary.epoch;
@@ -201,6 +236,27 @@ impl Model for DistributedCbf {
             _ => return None,
         }
         Some(next)
+    }
+
+    #[inline(always)]
+    fn each_step(&self, s: &State, _: &[Action], mut visit: impl FnMut(usize, State)) {
+        let mut place = 0;
+        let mut take = |next: Option<State>| {
+            if let Some(next) = next {
+                visit(place, next);
+            }
+            place += 1;
+        };
+        for p in 0..self.n.min(MAX_N) {
+            take(self.step(s, Read(p)));
+            take(self.step(s, Write(p)));
+            take(self.step(s, WriteReject(p)));
+            take(self.step(s, Commit(p)));
+            take(self.step(s, Rollback(p)));
+            take(self.step(s, AgentRestart(p)));
+        }
+        take(self.step(s, Replicate));
+        take(self.step(s, StaleFailover));
     }
 
     fn properties(&self) -> Vec<Property<Self>> {

@@ -175,3 +175,18 @@ fn a_field_may_leave_its_domain_but_never_wraps() {
     let outcome = instance(&words).check(BUDGET).unwrap();
     assert_eq!(outcome.violated().last().unwrap().0.name, "TypeOK");
 }
+
+#[test]
+fn the_fast_paths_of_distributed_cbf_equal_their_twins() {
+    let model = DistributedCbf::new(&instance("DistributedCBF DistributedCBF_nosync").constants);
+    let (states, actions) = (reachable(&model), model.actions());
+    for state in &states {
+        let mut found = Vec::new();
+        model.each_step(state, &actions, |place, next| found.push((place, next)));
+        let steps = actions.iter().map(|&action| model.step(state, action)).enumerate();
+        assert!(steps.filter_map(|(place, next)| Some((place, next?))).eq(found.clone()));
+        for (_, next) in found {
+            assert_eq!(next == *state, model.variables(&next) == model.variables(state));
+        }
+    }
+}
