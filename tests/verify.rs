@@ -7,11 +7,8 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::process::Stdio;
 
-use desk::Desk;
+use desk::{Desk, STREAM, TRACE};
 use sealcheck::{Input, Options, Rule, verify};
-
-const TRACE: &str = "trace/conformant.jsonl";
-const STREAM: &str = "stream/conformant.jsonl";
 
 fn desk(name: &str) -> Desk {
     Desk::new(name, "fixtures")
@@ -104,7 +101,7 @@ fn a_flag_that_does_not_apply_is_never_ignored() {
         ("verify STREAM --checkpoint TRACE", "not a checkpoint"),
         ("verify archive", "needs --custody-key"),
         ("verify archive TRACE", "only input"),
-        ("verify --trace archive", "not a folder"),
+        ("verify --trace archive", "not an archive"),
         ("verify archive --custody-key archive.pem --from-sequence 1", "CHAIN_ID=N"),
         ("verify archive --custody-key archive.pem --from-sequence a=1", "which the archive lacks"),
     ] {
@@ -120,7 +117,7 @@ fn a_flag_that_does_not_apply_is_never_ignored() {
 }
 
 #[test]
-fn files_are_read_in_the_order_given() {
+fn several_files_are_one_log() {
     let desk = desk("order");
     let lines: Vec<_> = desk.read(STREAM).lines().map(String::from).collect();
     for (name, part) in ["a", "b", "c", "-d"].iter().zip(lines.chunks(10)) {
@@ -134,7 +131,8 @@ fn files_are_read_in_the_order_given() {
     ] {
         desk.says(&format!("verify --require-genesis {line}"), 0, "40 records");
     }
-    desk.says("verify --stream b --stream a", 1, "a:1: chain_continuity");
+    desk.says("verify --stream b --stream a", 0, "0 to 19, from genesis");
+    desk.says("verify --stream c --stream a", 1, "c:1: chain_continuity");
     desk.says("verify empty", 1, "sealcheck trace: NOT CONFORMANT (nothing was checked)");
     desk.says("verify empty --checkpoint saved/1/stream.checkpoint", 1, "sealcheck stream: NOT");
     desk.says("verify --trace a --format json", 0, "\"skipped\": 6,");

@@ -1,5 +1,7 @@
 //! Arguments, the terminal and exit codes. All else is done through the public API.
 
+#![allow(clippy::field_reassign_with_default, reason = "only so can a caller build our options")]
+
 mod args;
 mod corroborate;
 mod guard;

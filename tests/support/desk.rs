@@ -6,6 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+pub const IDENTITY: &str = "--provider-id p --adapter-author-org Author --counterparty-org Bank \
+    --adapter-version 1 --adapter-commit 0123456 --runner-org Auditor --runner-identity ci";
+pub const TRACE: &str = "trace/conformant.jsonl";
+pub const FAILING: &str = "trace/failing.jsonl";
+pub const STREAM: &str = "stream/conformant.jsonl";
+pub const ARCHIVE: &str = "archive --custody-key archive.pem";
+
 pub struct Desk(pub PathBuf);
 
 impl Desk {

@@ -6,8 +6,6 @@ mod rules;
 
 use std::io::{self, Write};
 
-use super::standing::Standing;
-
 use super::summary;
 use super::wording::{counted, grouped};
 use crate::rule::Mode;
