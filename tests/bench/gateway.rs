@@ -2,11 +2,11 @@
 
 use std::vec;
 
+use crate::clock::Moment;
 use crate::crypto::sha256;
 use crate::json::{COMPACT, Json, Members, members, sorted};
-use crate::request::{NOW, Payload, Request, hex, thresholds_loaded};
+use crate::request::{Kind, Payload, Request, Shape, hex, thresholds_loaded};
 use crate::rng::Rng;
-use crate::workload::{Kind, Shape};
 
 pub const CHAIN_ID: &str = "5eed0000-0000-4000-8000-000000000001";
 const REQUESTS_UNDER_WAY: usize = 16;
@@ -16,21 +16,32 @@ struct UnderWay {
     payloads: vec::IntoIter<Payload>,
     trace_id: String,
     decision_hash: String,
+    epoch: usize,
 }
 
 pub struct Gateway {
     rng: Rng,
     kind: Kind,
     shape: Shape,
-    requests: [UnderWay; REQUESTS_UNDER_WAY],
+    /// Milliseconds from one record to the next.
+    pace: u64,
+    requests: Vec<UnderWay>,
+    epoch: usize,
     pub sequence: usize,
     pub head: String,
 }
 
 impl Gateway {
-    pub fn new(kind: Kind, shape: Shape) -> Self {
-        let requests = Default::default();
-        Self { rng: Rng(1), kind, shape, requests, sequence: 0, head: String::new() }
+    pub fn new(kind: Kind, shape: Shape, pace: u64) -> Self {
+        // At a slow pace, a seal would expire while other requests had their turns.
+        let under_way = if pace > 100 { 1 } else { REQUESTS_UNDER_WAY };
+        let requests = (0..under_way).map(|_| UnderWay::default()).collect();
+        let (rng, head) = (Rng(1), String::new());
+        Self { rng, kind, shape, pace, requests, epoch: 0, sequence: 0, head }
+    }
+
+    pub fn moment_of(&self, sequence: usize) -> Moment {
+        Moment(sequence as u64 * self.pace)
     }
 
     pub fn entry(&mut self) -> Members {
@@ -45,7 +56,7 @@ impl Gateway {
     /// The next payload, and the slot of its request.
     fn payload(&mut self) -> (usize, Payload) {
         loop {
-            let slot = self.rng.below(REQUESTS_UNDER_WAY);
+            let slot = self.rng.below(self.requests.len());
             let request = &mut self.requests[slot];
             match request.payloads.next() {
                 Some(payload) if self.kind == Kind::Stream || payload.0 == "GOVERNANCE_TRACE" => {
@@ -68,6 +79,18 @@ impl Gateway {
         if kind == "GOVERNANCE_SEAL_CONSUMED" {
             payload.extend(members! { decision_record_hash: &self.requests[slot].decision_hash });
         }
+        if kind == "CBF_COMMIT" {
+            self.epoch += 1;
+            self.requests[slot].epoch = self.epoch;
+        }
+        let now = self.moment_of(self.sequence).timestamp();
+        for (name, value) in &mut payload {
+            match *name {
+                "timestamp_utc" => *value = Json::from(&now),
+                "fence_epoch" => *value = self.requests[slot].epoch.into(),
+                _ => {}
+            }
+        }
         payload.sort_by_key(|(name, _)| *name);
         let control = payload.iter().find(|(name, _)| *name == "controlId");
         let described = members! {
@@ -84,7 +107,7 @@ impl Gateway {
         if kind == "GOVERNANCE_DECISION" {
             self.requests[slot].decision_hash = hash.clone();
         }
-        let place = members! { sequence: self.sequence.to_string(), timestamp_utc: NOW };
+        let place = members! { sequence: self.sequence.to_string(), timestamp_utc: now };
         let link = members! {
             evidence_class: "GOVERNANCE", prev_hash: &self.head, record_hash: &hash,
             payload_json: payload,

@@ -10,6 +10,21 @@ use std::time::Instant;
 const LEAST_ROUNDS: usize = 3;
 const LEAST_SECONDS: f64 = 1.0;
 
+/// Drops a folder's files from the page cache, which takes no privileges. Their names stay cached.
+const DROP_CACHE: &str = "
+import os, sys
+os.sync()
+for folder, _, names in os.walk(sys.argv[1]):
+    for name in names:
+        file = os.open(os.path.join(folder, name), os.O_RDONLY)
+        os.posix_fadvise(file, 0, 0, os.POSIX_FADV_DONTNEED)
+        os.close(file)
+";
+
+/// Built without its kernels, sealcheck is compared with an OpenSSL that has no SHA instructions.
+pub const HAS_KERNELS: bool = cfg!(feature = "kernels");
+const NO_SHA: [(&str, &str); 2] = [("OPENSSL_ia32cap", ":~0x20000000"), ("OPENSSL_armcap", "1")];
+
 #[derive(Clone)]
 pub struct Run {
     pub command: Vec<String>,
@@ -19,11 +34,13 @@ pub struct Run {
     pub piped: Option<String>,
     /// Where standard output goes, if it is kept.
     pub output: Option<String>,
+    /// A folder whose files are dropped from the page cache before each run.
+    pub cold: Option<String>,
 }
 
 impl Run {
     pub fn new(program: &str) -> Self {
-        Self { command: vec![program.into()], exits: &[0], piped: None, output: None }
+        Self { command: vec![program.into()], exits: &[0], piped: None, output: None, cold: None }
     }
 
     /// Adds one argument, which may hold spaces.
@@ -39,6 +56,9 @@ impl Run {
 
     pub fn seconds(&self) -> io::Result<f64> {
         let output = self.output.as_ref().map(File::create).transpose()?;
+        if let Some(folder) = &self.cold {
+            Self::new("python3").path("-c").path(DROP_CACHE).path(folder).seconds()?;
+        }
         let start = Instant::now();
         self.finish(&[], output.map_or(Stdio::null(), Stdio::from))?;
         Ok(start.elapsed().as_secs_f64())
@@ -57,7 +77,9 @@ impl Run {
         let mut cat = self.piped.as_ref().map(cat).transpose()?;
         let stdin =
             cat.as_mut().and_then(|cat| cat.stdout.take()).map_or(Stdio::null(), Stdio::from);
-        let output = Command::new(words[0]).args(&words[1..]).stdin(stdin).stdout(stdout).output();
+        let mut command = Command::new(words[0]);
+        command.envs(if HAS_KERNELS { &[][..] } else { &NO_SHA }.iter().copied());
+        let output = command.args(&words[1..]).stdin(stdin).stdout(stdout).output();
         cat.map(|mut cat| cat.wait()).transpose()?;
         let output = output.map_err(|error| io::Error::other(format!("{}: {error}", words[0])))?;
         if output.status.code().is_some_and(|code| self.exits.contains(&code)) {
@@ -78,8 +100,9 @@ pub enum Baseline {
 }
 
 impl Baseline {
-    pub fn hashing(file: &str) -> Self {
-        Self::Run("sha256", Run::new("openssl").words("dgst -sha256").path(file))
+    pub fn hashing(files: &[impl AsRef<str>]) -> Self {
+        let openssl = Run::new("openssl").words("dgst -sha256");
+        Self::Run("sha256", files.iter().map(AsRef::as_ref).fold(openssl, Run::path))
     }
 
     pub fn name(&self) -> &'static str {
@@ -115,26 +138,31 @@ fn verifications_a_second() -> io::Result<f64> {
 pub struct Figures {
     pub seconds: f64,
     pub baseline_seconds: f64,
+    /// Of the earlier build, if it can do the same work.
+    pub earlier_seconds: Option<f64>,
     pub memory: Option<f64>,
 }
 
-/// Runs the two in turn, so that a busy spell slows both, and takes the medians.
-pub fn measure(run: &Run, baseline: &Baseline) -> io::Result<Figures> {
+/// Runs them in turn, so that a busy spell slows all, and takes the medians.
+pub fn measure(run: &Run, baseline: &Baseline, earlier: Option<&Run>) -> io::Result<Figures> {
     // One run is not timed: it brings the input into the page cache.
     let memory = run.memory();
     if memory.is_none() {
         run.seconds()?;
     }
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let earlier = earlier.filter(|earlier| earlier.seconds().is_ok());
+    let (mut ours, mut theirs, mut earliers) = (Vec::new(), Vec::new(), Vec::new());
     let start = Instant::now();
     while ours.len() < LEAST_ROUNDS
         || ours.len() % 2 == 0
         || start.elapsed().as_secs_f64() < LEAST_SECONDS
     {
         ours.push(run.seconds()?);
+        earliers.extend(earlier.map(Run::seconds).transpose()?);
         theirs.push(baseline.seconds()?);
     }
-    Ok(Figures { seconds: median(ours), baseline_seconds: median(theirs), memory })
+    let earlier_seconds = earlier.map(|_| median(earliers));
+    Ok(Figures { seconds: median(ours), baseline_seconds: median(theirs), earlier_seconds, memory })
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

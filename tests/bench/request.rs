@@ -2,14 +2,34 @@
 
 use crate::json::{Json, Members, members, sorted};
 use crate::rng::Rng;
-use crate::workload::Shape;
 
-pub const NOW: &str = "2026-11-02T08:00:00.132269+00:00";
+/// Stands for a member that is known only when the payload is written.
+const LATER: &str = "";
 const THRESHOLDS: &str = "7d0c5b1e9a3f48c2b6e1d4a7f0938c5e2b7a1d6f4c9e0835a2d7b1f6c4e9a083";
 const SCOPE: &str = "CTRL_SCOPE_001";
 const ACTIONS: [&str; 4] = ["wire_funds", "place_limit_order", "approve_refund", "adjust_dosage"];
 const WORLDLY: [&str; 4] =
     ["virement_à_l’étranger", "注文を執行する", "одобрить_возврат", "pay_💶"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Trace,
+    Stream,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    Lines,
+    Array,
+    Redis,
+    Indented,
+    Shuffled,
+    ExtraMembers,
+    NonAsciiRaw,
+    NonAsciiEscaped,
+    NewPlans,
+    Failing,
+}
 
 /// A payload's type, and its other members.
 pub type Payload = (&'static str, Members);
@@ -110,7 +130,7 @@ impl<'a> Request<'a> {
         let mut decision = self.decision();
         decision.retain(|(name, _)| *name != "seal_ref");
         decision.extend(members! {
-            controlId: SCOPE, schema_version: 2, timestamp_utc: NOW, seal_ttl_s: 30,
+            controlId: SCOPE, schema_version: 2, timestamp_utc: LATER, seal_ttl_s: 60,
             params_hash: &self.params_hash, thresholds_digest: THRESHOLDS,
         });
         if self.fate == Fate::Narrowed {
@@ -133,11 +153,16 @@ impl<'a> Request<'a> {
         if !executed {
             self.standard("CBF_ROLLBACK", rollback);
         }
+        let (mut tiers, mut tokens) = (vec![Json::from("cbf")], vec![Json::from(debit_id)]);
+        if self.plan.iter().any(|(name, _)| name == "fiscal") {
+            tiers.push("fiscal".into());
+            tokens.push(format!("Reservation(id='{}')", uuid(self.rng)).into());
+        }
         let settlement = members! {
-            seal_ref: seal_ref, executed: executed, commit_count: 2, failures: Json::List(vec![]),
+            seal_ref: seal_ref, executed: executed, commit_count: tiers.len(),
+            failures: Json::List(vec![]),
             status: if executed { "CONFIRMED" } else { "ROLLED_BACK" },
-            debit_ids: Json::List(vec![debit_id.into(), uuid(self.rng).into()]),
-            tiers: Json::List(vec!["cbf".into(), "fiscal".into()]),
+            debit_ids: tokens, tiers: tiers,
         };
         self.standard("GOVERNANCE_SETTLEMENT", settlement);
     }
@@ -179,7 +204,7 @@ impl<'a> Request<'a> {
         let amount = |cents: usize| cents as f64 / 100.0;
         let id = hex(self.rng, 32);
         let debit =
-            members! { debit_id: &id, invariant_id: "finance.cash_balance", fence_epoch: 1 };
+            members! { debit_id: &id, invariant_id: "finance.cash_balance", fence_epoch: LATER };
         let commit = members! {
             action: self.action, mode: "reconciled", gamma: 0.5, threshold: amount(floor),
             state_before: amount(before), cost: amount(cost), state_after: amount(after),
@@ -248,7 +273,7 @@ impl<'a> Request<'a> {
     }
 
     fn standard(&mut self, kind: &'static str, mut members: Members) {
-        members.extend(members! { controlId: SCOPE, schema_version: 1, timestamp_utc: NOW });
+        members.extend(members! { controlId: SCOPE, schema_version: 1, timestamp_utc: LATER });
         self.payloads.push((kind, members));
     }
 }

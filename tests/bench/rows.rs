@@ -2,8 +2,9 @@
 
 use std::env;
 
-use crate::measure::{Baseline, Run};
-use crate::workload::{Kind, Shape, Workload, scratch};
+use crate::measure::{Baseline, HAS_KERNELS, Run};
+use crate::request::{Kind, Shape};
+use crate::workload::{Workload, scratch};
 
 const SHAPES: [(&str, Shape); 9] = [
     ("array", Shape::Array),
@@ -29,6 +30,8 @@ pub struct Row {
     /// The most time, as a multiple of the baseline's.
     pub target: Option<f64>,
     pub memory_target: Option<Memory>,
+    /// The least speed-up over the first release.
+    pub speed_up: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,18 +43,39 @@ pub enum Memory {
 impl Row {
     fn new(name: &str, run: Run, baseline: Baseline, target: Option<f64>) -> Self {
         let name = name.into();
-        Self { name, needs: vec![], setup: None, run, baseline, target, memory_target: None }
+        Self {
+            name,
+            needs: vec![],
+            setup: None,
+            run,
+            baseline,
+            target,
+            memory_target: None,
+            speed_up: None,
+        }
     }
 
     /// Against hashing `log`.
     fn on(log: &Workload, name: &str, run: Run, target: Option<f64>) -> Self {
-        let baseline = Baseline::hashing(&log.path());
+        let baseline = Baseline::hashing(&[log.path()]);
         Self { needs: vec![log.clone()], ..Self::new(name, run, baseline, target) }
     }
 }
 
-fn sealcheck(words: &str) -> Run {
-    Run::new(env!("CARGO_BIN_EXE_sealcheck")).words(words)
+/// A `sealcheck` command. Each build reads only the checkpoints and results that it wrote.
+pub struct Build<'a> {
+    pub name: &'a str,
+    pub program: &'a str,
+}
+
+impl Build<'_> {
+    fn run(&self, words: &str) -> Run {
+        Run::new(self.program).words(words)
+    }
+
+    fn scratch(&self, name: &str) -> String {
+        scratch(&format!("{}-{name}", self.name))
+    }
 }
 
 fn library(threads: usize) -> Run {
@@ -63,30 +87,36 @@ fn peers(words: &str) -> Option<Run> {
     Some(Run::new(&env::var("SEALCHECK_PEERS").ok()?).words(words))
 }
 
-pub fn given(file: &str) -> Vec<Row> {
+pub fn given(build: &Build, file: &str) -> Vec<Row> {
     let run = |threads| Run {
         exits: &[0, 1],
-        ..sealcheck(&format!("verify --threads {threads}")).path(file)
+        ..build.run(&format!("verify --threads {threads}")).path(file)
     };
-    let row = |name: &str, threads| Row::new(name, run(threads), Baseline::hashing(file), None);
+    let row = |name: &str, threads| Row::new(name, run(threads), Baseline::hashing(&[file]), None);
     vec![row(file, 2), row(&format!("{file} one-thread"), 1)]
 }
 
-pub fn standard(scale: f64) -> Vec<Row> {
+pub fn standard(build: &Build, scale: f64) -> Vec<Row> {
     let scaled = |count: f64| (count * scale).ceil() as usize;
-    let mut rows = logs(Kind::Trace, scaled(1e6), 1.5, 3.0);
-    rows.extend(logs(Kind::Stream, scaled(5e5), 2.25, 4.0));
-    rows.extend([archive(scaled(2e4)), archive(scaled(13e4))]);
-    rows.extend(proofs());
-    rows.extend(fixtures());
+    let mut rows = logs(build, Kind::Trace, scaled(1e6));
+    rows.extend(logs(build, Kind::Stream, scaled(5e5)));
+    rows.extend(archives(build, scaled));
+    rows.extend(proofs(build));
+    rows.extend(fixtures(build));
     rows
 }
 
-/// `usual` is the target for JSON Lines in a file, `other` for anything else on two threads.
-fn logs(kind: Kind, count: usize, usual: f64, other: f64) -> Vec<Row> {
+fn logs(build: &Build, kind: Kind, count: usize) -> Vec<Row> {
+    // `usual` is the target for JSON Lines in a file, `other` for anything else on two threads.
+    let (usual, speed_up, other) = match (kind, HAS_KERNELS) {
+        (Kind::Trace, true) => (1.2, Some(1.15), 3.0),
+        (Kind::Trace, false) => (1.5, Some(1.3), 3.0),
+        (Kind::Stream, true) => (1.5, Some(1.2), 4.0),
+        (Kind::Stream, false) => (2.25, None, 4.0),
+    };
     let mode = format!("{kind:?}").to_lowercase();
     let log = |shape, count: usize| Workload::Log(kind, shape, 0..count.max(1));
-    let command = |threads: usize| sealcheck(&format!("verify --threads {threads} --{mode}"));
+    let command = |threads: usize| build.run(&format!("verify --threads {threads} --{mode}"));
     let verify = |log: &Workload, threads| {
         let fails = matches!(log, Workload::Log(_, Shape::Failing, _));
         Run { exits: if fails { &[1] } else { &[0] }, ..command(threads).path(&log.path()) }
@@ -106,6 +136,10 @@ fn logs(kind: Kind, count: usize, usual: f64, other: f64) -> Vec<Row> {
         }
     }
     (rows[0].target, rows[0].memory_target) = (Some(usual), Some(Memory::Mebibytes(64.0)));
+    rows[0].speed_up = speed_up;
+    if let Some(row) = rows.iter_mut().find(|row| row.name == "failing" && kind == Kind::Trace) {
+        (row.target, row.speed_up) = (Some(1.5), Some(1.5));
+    }
 
     // A format costs next to nothing until there are findings to write.
     let failing = log(Shape::Failing, count / 4);
@@ -117,12 +151,32 @@ fn logs(kind: Kind, count: usize, usual: f64, other: f64) -> Vec<Row> {
     rows.push(Row::on(&failing, "failing json all-findings", run, None));
 
     let next = Workload::Log(kind, Shape::Lines, count..2 * count);
-    let saved = scratch("checkpoint");
+    let saved = build.scratch("checkpoint");
     let save = verify(&full, 2).words("--checkpoint-out").path(&saved);
     let resume = verify(&next, 2).words("--checkpoint").path(&saved);
     let resume = Row::on(&next, "checkpoint-in", resume, other);
     rows.push(Row::on(&full, "checkpoint-out", save.clone(), other));
     rows.push(Row { needs: vec![full.clone(), next], setup: Some(save), ..resume });
+
+    for (name, log, options) in
+        [("replay", &full, ""), ("replay all-findings", &failing, "--max-findings all")]
+    {
+        let result = build.scratch("result.json");
+        let save = verify(log, 2).words("--format json").words(options);
+        let replay = build.run(&format!("replay --threads 2 --{mode}")).path(&result);
+        let row =
+            Row::on(log, name, replay.path(&log.path()), other.filter(|_| options.is_empty()));
+        rows.push(Row { setup: Some(Run { output: Some(result), ..save }), ..row });
+    }
+    if kind == Kind::Stream {
+        // Each dump repeats the later half of the one before.
+        let dumps = [0, 1, 2]
+            .map(|i| Workload::Log(kind, Shape::Redis, i * count / 8..(i + 2) * count / 8 + 1));
+        let paths = dumps.each_ref().map(Workload::path);
+        let run = paths.iter().fold(command(2), |run, path| run.path(path));
+        let row = Row::new("overlapping-dumps", run, Baseline::hashing(&paths), other);
+        rows.push(Row { needs: dumps.into(), ..row });
+    }
 
     for count in [10, 1000] {
         let small = log(Shape::Lines, count);
@@ -139,44 +193,61 @@ fn logs(kind: Kind, count: usize, usual: f64, other: f64) -> Vec<Row> {
         baseline: Baseline::Run("sonic-rs", parse.path(&full.path())),
         ..Row::on(&full, "peer", verify(&full, 2), None)
     }));
-    rows.into_iter().map(|row| Row { name: format!("{mode} {}", row.name), ..row }).collect()
+    let hash = if HAS_KERNELS { "" } else { " no-sha" };
+    rows.into_iter().map(|row| Row { name: format!("{mode} {}{hash}", row.name), ..row }).collect()
 }
 
-fn archive(batches: usize) -> Row {
-    let archive = Workload::Archive(batches);
-    let key = format!("{}/key.pem", archive.path());
-    let run = sealcheck("verify --threads 2 --custody-key").path(&key).path(&archive.path());
-    let row =
-        Row::new(&format!("archive {batches}"), run, Baseline::Signatures(batches), Some(1.0));
-    Row { needs: vec![archive], ..row }
+fn archives(build: &Build, scaled: impl Fn(f64) -> usize) -> [Row; 5] {
+    let row = |name: &str, batches, records, keys, target| {
+        let archive = Workload::Archive { batches, records, keys };
+        let key = format!("{}/key.pem", archive.path());
+        let run = build.run("verify --threads 2 --custody-key").path(&key).path(&archive.path());
+        let name = format!("archive {batches} {name}");
+        Row { needs: vec![archive], ..Row::new(&name, run, Baseline::Signatures(batches), target) }
+    };
+    let usual = |name| Row { speed_up: Some(1.6), ..row(name, scaled(2e4), 4, 1, Some(0.35)) };
+
+    let mut cold = usual("cold");
+    (cold.baseline, cold.target) = (Baseline::Run("warm", cold.run.clone()), Some(1.3));
+    cold.run.cold = Some(cold.needs[0].path());
+
+    // These have few signatures, so they are compared with hashing as many records in one file.
+    let mut large = row("batches-of-5000", scaled(100.0), 5000, 1, Some(2.0));
+    let records = Workload::Log(Kind::Stream, Shape::Lines, 0..5000 * scaled(100.0));
+    large.baseline = Baseline::hashing(&[records.path()]);
+    large.needs.push(records);
+
+    let eight_keys = row("eight-keys", scaled(2e4), 4, 8, Some(1.0));
+    [usual("warm"), cold, eight_keys, large, row("quarter", scaled(13e4), 4, 1, Some(0.35))]
 }
 
-fn proofs() -> [Row; 2] {
-    let (name, run) = ("prove DistributedCBF N=5", sealcheck("prove DistributedCBF --set N=5"));
+fn proofs(build: &Build) -> [Row; 2] {
+    let (name, run) = ("prove DistributedCBF N=5", build.run("prove DistributedCBF --set N=5"));
     let large = match peers("stateright 5") {
         Some(peer) => Row {
             memory_target: Some(Memory::TimesBaseline(0.5)),
-            ..Row::new(name, run, Baseline::Run("stateright", peer), Some(0.25))
+            ..Row::new(name, run, Baseline::Run("stateright", peer), Some(0.1))
         },
         None => Row::new(name, run, Baseline::OneSecond, None),
     };
-    [Row::new("prove all", sealcheck("prove"), Baseline::OneSecond, Some(1.0)), large]
+    let large = Row { speed_up: Some(1.5), ..large };
+    [Row::new("prove all", build.run("prove"), Baseline::OneSecond, Some(1.0)), large]
 }
 
 /// Cargo starts a benchmark in the package's folder.
-fn fixtures() -> [Row; 4] {
-    let row = |name, run, file| Row::new(name, run, Baseline::hashing(file), Some(SMALL));
+fn fixtures(build: &Build) -> [Row; 4] {
+    let row = |name, run, file| Row::new(name, run, Baseline::hashing(&[file]), Some(SMALL));
     let (log, report) = ("fixtures/stream/conformant.jsonl", "fixtures/report/attested.json");
-    let result = scratch("result.json");
-    let save = Run { output: Some(result.clone()), ..sealcheck("verify --format json").path(log) };
+    let result = build.scratch("result.json");
+    let save = Run { output: Some(result.clone()), ..build.run("verify --format json").path(log) };
     let trust = "--jwks fixtures/report/jwks.json --parties fixtures/report/parties.json";
     [
         Row {
             setup: Some(save),
-            ..row("small replay", sealcheck("replay").path(&result).path(log), log)
+            ..row("small replay", build.run("replay").path(&result).path(log), log)
         },
-        row("small canonical", sealcheck("canonical").path(report), report),
-        row("small explain", sealcheck("explain single_use"), report),
-        row("small verify-report", sealcheck("verify-report").path(report).words(trust), report),
+        row("small canonical", build.run("canonical").path(report), report),
+        row("small explain", build.run("explain single_use"), report),
+        row("small verify-report", build.run("verify-report").path(report).words(trust), report),
     ]
 }

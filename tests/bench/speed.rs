@@ -1,12 +1,19 @@
-//! The benchmark: `cargo bench -- [WORD]... [FILE]... [scale=FACTOR]`.
+//! The benchmark: `cargo bench -- [WORD]... [FILE]... [scale=FACTOR] [earlier=PROGRAM]`.
 //!
 //! It runs the rows whose names hold every word or, if files are given, times those instead.
-//! It needs `openssl` and `cat`, and GNU `time` for memory. A missed target is marked, but only
-//! a run that ends with the wrong exit code makes the benchmark fail.
+//! It needs `openssl` and `cat`, GNU `time` for memory, and `python3` for a cold cache. A missed
+//! target is marked, but only a run that ends with the wrong exit code makes the benchmark fail.
+//!
+//! `earlier=` names another build of the command, which is timed in the same rounds. The table then
+//! has the speed-up over it, and the least that is wanted over the first release.
+//!
+//! `cargo bench --no-default-features` stands for a processor with no SHA instructions: OpenSSL
+//! then does without them too. Build the earlier program in the same way.
 //!
 //! `SEALCHECK_PEERS` may name a program that does the same work with other libraries:
 //! `sonic-rs FILE` parses JSON Lines, and `stateright 5` searches DistributedCBF with N = 5.
 
+mod clock;
 #[path = "../../src/crypto/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "only hashing and the test signer are used")]
 mod crypto;
@@ -25,7 +32,13 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{env, io};
 
-use rows::{Memory, Row};
+use measure::Run;
+use rows::{Build, Memory, Row};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_sealcheck");
+
+/// A row, and the same row for the earlier build.
+type Pair = (Row, Option<Row>);
 
 type Outcome = Result<ExitCode, Box<dyn Error>>;
 
@@ -51,39 +64,53 @@ fn library(threads: &str, file: &str) -> Outcome {
     Ok(audit.verdict().exit_code().into())
 }
 
-fn select(args: &[String]) -> Result<Vec<Row>, Box<dyn Error>> {
-    let (mut scale, mut words, mut rows) = (1.0, Vec::new(), Vec::new());
+fn select(args: &[String]) -> Result<Vec<Pair>, Box<dyn Error>> {
+    let (mut scale, mut earlier, mut words, mut files) = (1.0, None, Vec::new(), Vec::new());
     for arg in args {
         if let Some(factor) = arg.strip_prefix("scale=") {
             let factor =
                 factor.parse().ok().filter(|&factor: &f64| factor.is_finite() && factor > 0.0);
             scale = factor.ok_or("scale= takes a number above 0")?;
+        } else if let Some(program) = arg.strip_prefix("earlier=") {
+            Run::new(program).words("--version").seconds()?;
+            earlier = Some(Build { name: "earlier", program });
         } else if Path::new(arg).is_file() {
-            rows.extend(rows::given(arg));
+            files.push(arg.as_str());
         } else {
             words.push(arg.as_str());
         }
     }
-    if rows.is_empty() {
-        rows = rows::standard(scale);
-    }
-    rows.retain(|row| words.iter().all(|word| row.name.contains(word)));
-    if rows.is_empty() {
+    let rows_of = |build: Build| match files[..] {
+        [] => rows::standard(&build, scale),
+        _ => files.iter().flat_map(|file| rows::given(&build, file)).collect(),
+    };
+    let mut earlier = earlier.map(rows_of).unwrap_or_default().into_iter();
+    let rows = rows_of(Build { name: "this", program: PROGRAM }).into_iter();
+    // The library's rows run this program, whatever the build.
+    let pair = |row: Row| {
+        let earlier = earlier.next().filter(|_| row.run.command[0] == PROGRAM);
+        (row, earlier)
+    };
+    let mut pairs = Vec::from_iter(rows.map(pair));
+    pairs.retain(|(row, _)| words.iter().all(|word| row.name.contains(word)));
+    if pairs.is_empty() {
         return Err(format!("no such file, and no row's name holds all of {words:?}").into());
     }
-    Ok(rows)
+    Ok(pairs)
 }
 
-fn table(rows: &[Row]) -> Outcome {
+fn table(pairs: &[Pair]) -> Outcome {
     workload::discard_stale()?;
-    rows.iter().flat_map(|row| &row.needs).try_for_each(|workload| workload.make())?;
+    pairs.iter().flat_map(|(row, _)| &row.needs).try_for_each(|workload| workload.make())?;
 
-    let width = rows.iter().map(|row| row.name.chars().count()).fold(3, usize::max);
+    let width = pairs.iter().map(|(row, _)| row.name.chars().count()).fold(3, usize::max);
     let print = |name: &str, rest: &str| println!("{name:width$} {}", rest.trim_end());
-    print("row", &columns(["ms", "against", "ms", "ratio", "target", "MiB", "target", ""]));
+    let headings =
+        ["ms", "against", "ms", "ratio", "target", "MiB", "target", "speed-up", "target", ""];
+    print("row", &columns(headings));
     let mut exit = ExitCode::SUCCESS;
-    for row in rows {
-        let figures = figures(row).unwrap_or_else(|error| {
+    for (row, earlier) in pairs {
+        let figures = figures(row, earlier.as_ref()).unwrap_or_else(|error| {
             exit = ExitCode::FAILURE;
             format!("FAILED: {error}")
         });
@@ -92,15 +119,22 @@ fn table(rows: &[Row]) -> Outcome {
     Ok(exit)
 }
 
-fn figures(row: &Row) -> io::Result<String> {
-    row.setup.as_ref().map(|setup| setup.seconds()).transpose()?;
-    let figures = measure::measure(&row.run, &row.baseline)?;
+fn figures(row: &Row, earlier: Option<&Row>) -> io::Result<String> {
+    let set_up = |row: &Row| row.setup.as_ref().map(Run::seconds).transpose();
+    set_up(row)?;
+    let earlier = earlier.filter(|earlier| set_up(earlier).is_ok()).map(|earlier| &earlier.run);
+    let figures = measure::measure(&row.run, &row.baseline, earlier)?;
     let ratio = figures.seconds / figures.baseline_seconds;
+    let speed_up = figures.earlier_seconds.map(|seconds| seconds / figures.seconds);
     let memory_target = row.memory_target.and_then(|target| match target {
         Memory::Mebibytes(most) => Some(most),
         Memory::TimesBaseline(factor) => Some(factor * row.baseline.memory()?),
     });
-    let pairs = [row.target.zip(Some(ratio)), memory_target.zip(figures.memory)];
+    let pairs = [
+        row.target.zip(Some(ratio)),
+        memory_target.zip(figures.memory),
+        speed_up.zip(row.speed_up),
+    ];
     let missed = pairs.into_iter().flatten().any(|(most, found)| found > most);
     let show = |value: Option<f64>, digits| value.map_or("-".into(), |v| format!("{v:.digits$}"));
     Ok(columns([
@@ -111,12 +145,14 @@ fn figures(row: &Row) -> io::Result<String> {
         &show(row.target, 2),
         &show(figures.memory, 0),
         &show(memory_target, 0),
+        &show(speed_up, 2),
+        &show(speed_up.and(row.speed_up), 2),
         if missed { "missed" } else { "" },
     ]))
 }
 
-fn columns([ms, against, their_ms, ratio, target, memory, most, note]: [&str; 8]) -> String {
-    format!(
-        "{ms:>8}  {against:10} {their_ms:>7} {ratio:>6} {target:>6} {memory:>5} {most:>6}  {note}"
-    )
+fn columns(cells: [&str; 10]) -> String {
+    let [ms, against, their_ms, ratio, target, memory, most, speed_up, least, note] = cells;
+    let time = format!("{ms:>8}  {against:10} {their_ms:>7} {ratio:>6} {target:>6}");
+    format!("{time} {memory:>5} {most:>6} {speed_up:>8} {least:>6}  {note}")
 }

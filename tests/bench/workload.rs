@@ -8,44 +8,27 @@ use std::path::Path;
 use crate::crypto::{p256::testing::SigningKey, sha256};
 use crate::gateway::{CHAIN_ID, Gateway};
 use crate::json::{COMPACT, Json, SPACED, Style, members, sorted};
-use crate::request::NOW;
+use crate::request::{Kind, Shape};
+use crate::rng::Rng;
 
 /// The workloads are made anew when one of these changes.
-const SOURCES: [&str; 4] = [
+const SOURCES: [&str; 5] = [
+    include_str!("clock.rs"),
     include_str!("gateway.rs"),
     include_str!("json.rs"),
     include_str!("request.rs"),
     include_str!("workload.rs"),
 ];
 const FOLDER: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/workloads");
-const BATCH: usize = 4;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    Trace,
-    Stream,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shape {
-    Lines,
-    Array,
-    Redis,
-    Indented,
-    Shuffled,
-    ExtraMembers,
-    NonAsciiRaw,
-    NonAsciiEscaped,
-    NewPlans,
-    Failing,
-}
+/// Milliseconds between the records of a log, which then spans many hours.
+const PACE: u64 = 100;
 
 #[derive(Clone)]
 pub enum Workload {
     /// These entries of one endless log.
     Log(Kind, Shape, Range<usize>),
-    /// This many batches, beside their `key.pem`.
-    Archive(usize),
+    /// Batches of so many records, each signed by any one of the keys in their `key.pem`.
+    Archive { batches: usize, records: usize, keys: u64 },
 }
 
 pub fn scratch(name: &str) -> String {
@@ -68,7 +51,9 @@ impl Workload {
             Self::Log(kind, shape, Range { start, end }) => {
                 format!("{kind:?}-{shape:?}-{start}-{end}.json").to_lowercase()
             }
-            Self::Archive(batches) => format!("archive-{batches}"),
+            Self::Archive { batches, records, keys } => {
+                format!("archive-{batches}-{records}-{keys}")
+            }
         })
     }
 
@@ -81,14 +66,12 @@ impl Workload {
         let partial = format!("{path}.partial");
         match self {
             Self::Log(kind, shape, entries) => write_log(&partial, *kind, *shape, entries.clone())?,
-            Self::Archive(batches) => write_archive(Path::new(&partial), *batches)?,
+            &Self::Archive { batches, records, keys } => {
+                write_archive(Path::new(&partial), batches, records, keys)?
+            }
         }
         fs::rename(partial, path)
     }
-}
-
-fn stream_id(sequence: usize) -> String {
-    format!("{}-0", 1_793_606_400_000 + sequence as u64)
 }
 
 fn write_log(path: &str, kind: Kind, shape: Shape, entries: Range<usize>) -> io::Result<()> {
@@ -99,13 +82,13 @@ fn write_log(path: &str, kind: Kind, shape: Shape, entries: Range<usize>) -> io:
         _ => (Style { escaped: shape != Shape::NonAsciiRaw, ..SPACED }, ["", "\n", "\n"]),
     };
     let mut out = BufWriter::with_capacity(1 << 20, File::create(path)?);
-    let mut gateway = Gateway::new(kind, shape);
+    let mut gateway = Gateway::new(kind, shape, PACE);
     (0..entries.start).for_each(|_| drop(gateway.entry()));
     for i in entries.clone() {
         let members = gateway.entry();
         let entry = if shape == Shape::Redis {
             let pairs = members.into_iter().flat_map(|(name, value)| [name.into(), value]);
-            Json::List(vec![stream_id(i).into(), Json::List(pairs.collect())])
+            Json::List(vec![gateway.moment_of(i).stream_id().into(), Json::List(pairs.collect())])
         } else {
             Json::Object(members)
         };
@@ -116,36 +99,37 @@ fn write_log(path: &str, kind: Kind, shape: Shape, entries: Range<usize>) -> io:
     out.into_inner()?.sync_all()
 }
 
-fn write_archive(root: &Path, batches: usize) -> io::Result<()> {
-    let key = SigningKey::from_seed(1);
-    let mut gateway = Gateway::new(Kind::Stream, Shape::Lines);
+fn write_archive(root: &Path, batches: usize, records: usize, keys: u64) -> io::Result<()> {
+    let (keys, mut rng) = (Vec::from_iter((1..=keys).map(SigningKey::from_seed)), Rng(2));
+    // A custodian signs one batch a minute.
+    let mut gateway = Gateway::new(Kind::Stream, Shape::Lines, 60_000 / records as u64);
     for batch in 0..batches {
-        let (first, last) = (batch * BATCH, (batch + 1) * BATCH - 1);
+        let (first, last) = (batch * records, (batch + 1) * records - 1);
         let first_prev_hash = gateway.head.clone();
         let mut content = String::new();
         for sequence in first..=last {
             let mut record = gateway.entry();
-            record.extend(members! { stream_id: stream_id(sequence) });
+            record.extend(members! { stream_id: gateway.moment_of(sequence).stream_id() });
             content += &(sorted(record).spelled(Style { escaped: true, ..COMPACT }) + "\n");
         }
-        // One batch a minute, in months of 28 days.
-        let day = batch / (24 * 60);
-        let date = format!("{}/{:02}/{:02}", 2026 + day / 336, 1 + day / 28 % 12, 1 + day % 28);
+        let (start, end) = (gateway.moment_of(first), gateway.moment_of(last));
+        let date = start.date().replace('-', "/");
         let folder = format!("evidence-stream/{date}/{CHAIN_ID}");
         let stem = format!("{folder}/{first:012}-{last:012}");
         let mut attestation = members! {
             schema: "cage-evidence-batch/2", stream_key: "cage:evidence:stream", chain_id: CHAIN_ID,
-            first_sequence: first, last_sequence: last, entries_count: BATCH,
-            first_stream_id: stream_id(first), last_stream_id: stream_id(last),
+            first_sequence: first, last_sequence: last, entries_count: records,
+            first_stream_id: start.stream_id(), last_stream_id: end.stream_id(),
             first_prev_hash: first_prev_hash, last_record_hash: &gateway.head,
             content_sha256: sha256(content.as_bytes()).to_string(),
             data_key: format!("{stem}.ndjson"),
             gap: members! { detected: false }, signature_status: "SIGNED", evidentiary: true,
-            created_at_utc: NOW, deployment_posture: "production",
+            created_at_utc: end.timestamp(), deployment_posture: "production",
         };
-        let value = key.sign_hex(&sha256(sorted(attestation.clone()).spelled(COMPACT).as_bytes()));
-        let signature =
-            members! { algorithm: "KMS_ASYMMETRIC", key_id: "synthetic/1", value: value };
+        let signer = rng.below(keys.len());
+        let value =
+            keys[signer].sign_hex(&sha256(sorted(attestation.clone()).spelled(COMPACT).as_bytes()));
+        let signature = members! { algorithm: "KMS_ASYMMETRIC", key_id: format!("synthetic/{signer}"), value: value };
         attestation.extend(members! { signature: signature });
 
         fs::create_dir_all(root.join(folder))?;
@@ -155,5 +139,5 @@ fn write_archive(root: &Path, batches: usize) -> io::Result<()> {
             sorted(attestation).spelled(COMPACT),
         )?;
     }
-    fs::write(root.join("key.pem"), key.pem())
+    fs::write(root.join("key.pem"), String::from_iter(keys.iter().map(SigningKey::pem)))
 }
