@@ -7,7 +7,7 @@ use super::ruling::{Flags, Ruling};
 use crate::id::{Id, Name};
 use crate::json::Value;
 use crate::member::{Member, Misfit, let_members};
-use crate::models::governance::{Phase, Profile, Verdict};
+use crate::models::governance::{GatewayVerdict, Phase, Profile};
 
 pub const EVENT_TYPE: &str = "GOVERNANCE_TRACE";
 
@@ -53,8 +53,8 @@ impl<'a> Event<'a> {
         }
         let seal_ref = seal_ref.unless_null().if_present(Member::string)?;
         let flags = Flags {
-            profile: profile.one_of(&Profile::ALL, Profile::name)?,
-            verdict: verdict.one_of(&Verdict::ALL, Verdict::name)?,
+            profile: profile.one_of(Profile::ALL, Profile::name)?,
+            verdict: verdict.one_of(GatewayVerdict::ALL, GatewayVerdict::name)?,
             phase,
             seal_present: seal_present.boolean()?,
             narrower_present: narrower_present.boolean_or(false)?,

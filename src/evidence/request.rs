@@ -12,7 +12,7 @@ use crate::fault::{Breaches, Fault};
 use crate::id::{Id, Name};
 use crate::json::{Kind, Value};
 use crate::member::{Misfit, let_members};
-use crate::models::governance::{Phase, Profile, Stage, Verdict};
+use crate::models::governance::{GatewayVerdict, Phase, Profile, Stage};
 use crate::named::named;
 use crate::terms::words;
 
@@ -176,8 +176,9 @@ impl Sealing {
         schema_version.must_be("the number 2", |value| value.as_f64().filter(|&n| n == 2.0))?;
         let (action, params_hash) = (action.text()?, params_hash.digest()?);
         let flags = Flags {
-            profile: profile.one_of(&Profile::ALL, Profile::name)?,
-            verdict: verdict.one_of(&[Verdict::Allow, Verdict::Narrow], Verdict::name)?,
+            profile: profile.one_of(Profile::ALL, Profile::name)?,
+            verdict: verdict
+                .one_of(&[GatewayVerdict::Allow, GatewayVerdict::Narrow], GatewayVerdict::name)?,
             phase: phase.one_of(&[Phase::SealIssued, Phase::Narrow], Phase::name)?,
             seal_present: seal_present.boolean()?,
             narrower_present: narrower_present.boolean()?,
@@ -186,10 +187,10 @@ impl Sealing {
         };
         let ruling = pool.ruling(flags, plan, outcomes)?;
         let mut rerun = None;
-        if flags.verdict == Verdict::Narrow || flags.phase == Phase::Narrow {
+        if flags.verdict == GatewayVerdict::Narrow || flags.phase == Phase::Narrow {
             let plain = Flags {
                 profile: flags.profile,
-                verdict: Verdict::Allow,
+                verdict: GatewayVerdict::Allow,
                 phase: Phase::SealIssued,
                 seal_present: true,
                 narrower_present: false,

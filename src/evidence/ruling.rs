@@ -3,7 +3,7 @@
 use crate::id::Id;
 use crate::json::Value;
 use crate::member::{Member, Misfit};
-use crate::models::governance::{Phase, Profile, Stage, Verdict};
+use crate::models::governance::{GatewayVerdict, Phase, Profile, Stage};
 
 /// All that the rules `plan`, `coverage` and `reachable` read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,7 +18,7 @@ pub struct Ruling {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Flags {
     pub profile: Profile,
-    pub verdict: Verdict,
+    pub verdict: GatewayVerdict,
     pub phase: Phase,
     pub seal_present: bool,
     pub narrower_present: bool,

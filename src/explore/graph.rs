@@ -11,11 +11,11 @@ use crate::memory::{OutOfMemory, filled, push, require_room, reserve};
 pub struct Graph {
     /// The edges out of state `i` are `edges[starts[i]..starts[i + 1]]`.
     starts: Vec<usize>,
-    edges: Vec<Edge>,
+    edges: Vec<Transition>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Edge {
+pub struct Transition {
     /// Its place in the model's list of actions.
     pub action: u32,
     pub to: StateId,
@@ -28,7 +28,10 @@ impl Graph {
             let (mut ends, mut edges) = (Vec::new(), Vec::new());
             for state in &states[piece] {
                 edges.extend(search.successors(state).filter_map(|(action, next)| {
-                    Some(Edge { action: action as u32, to: search.store.find(hash(&next), &next)? })
+                    Some(Transition {
+                        action: action as u32,
+                        to: search.store.find(hash(&next), &next)?,
+                    })
                 }));
                 ends.push(edges.len());
             }
@@ -47,7 +50,7 @@ impl Graph {
         Ok(graph)
     }
 
-    pub fn edges(&self, from: StateId) -> &[Edge] {
+    pub fn edges(&self, from: StateId) -> &[Transition] {
         &self.edges[self.starts[from as usize]..self.starts[from as usize + 1]]
     }
 
@@ -58,9 +61,9 @@ impl Graph {
         sources: impl IntoIterator<Item = (StateId, u32)>,
         allowed: impl Fn(StateId) -> bool,
         goal: impl Fn(StateId) -> bool,
-    ) -> Result<Option<(StateId, Vec<Edge>)>, OutOfMemory> {
+    ) -> Result<Option<(StateId, Vec<Transition>)>, OutOfMemory> {
         let mut sources = sources.into_iter().peekable();
-        let mut came_from: HashMap<StateId, Option<(StateId, Edge)>> = HashMap::new();
+        let mut came_from: HashMap<StateId, Option<(StateId, Transition)>> = HashMap::new();
         let mut arrivals = Vec::new();
         for steps in 0.. {
             while let Some((source, _)) = sources.next_if(|&(_, taken)| taken == steps) {

@@ -5,7 +5,7 @@
 //! of a strongly connected component is at least as fair as any other in it, so components are
 //! judged whole. A lone state is a component too: its cycle is to idle.
 
-use super::graph::{Edge, Graph};
+use super::graph::{Graph, Transition};
 use super::model::Model;
 use super::search::{Search, Witness};
 use super::store::StateId;
@@ -76,12 +76,12 @@ impl<'a, M: Model> Liveness<'a, M> {
     }
 
     /// The fair actions that are enabled in a state. Only a step that changes it counts.
-    fn enabled(&self, id: StateId) -> impl Iterator<Item = (usize, Edge)> {
+    fn enabled(&self, id: StateId) -> impl Iterator<Item = (usize, Transition)> {
         let moves = self.graph.edges(id).iter().filter(move |edge| edge.to != id);
         moves.filter_map(|&edge| Some((self.fairness[edge.action as usize]?, edge)))
     }
 
-    fn steps_of(&self, id: StateId, fair: usize) -> impl Iterator<Item = Edge> {
+    fn steps_of(&self, id: StateId, fair: usize) -> impl Iterator<Item = Transition> {
         self.enabled(id).filter(move |&(other, _)| other == fair).map(|(_, edge)| edge)
     }
 
@@ -96,16 +96,16 @@ impl<'a, M: Model> Liveness<'a, M> {
         &self,
         start: StateId,
         inside: impl Fn(StateId) -> bool + Copy,
-    ) -> Result<Vec<Edge>, OutOfMemory> {
-        let end_of = |walk: &[Edge]| walk.last().map_or(start, |edge| edge.to);
-        let walk_on = |walk: &mut Vec<Edge>, goal: &dyn Fn(StateId) -> bool| {
+    ) -> Result<Vec<Transition>, OutOfMemory> {
+        let end_of = |walk: &[Transition]| walk.last().map_or(start, |edge| edge.to);
+        let walk_on = |walk: &mut Vec<Transition>, goal: &dyn Fn(StateId) -> bool| {
             let found = self.graph.shortest_walk([(end_of(walk), 0)], inside, goal)?;
             walk.extend(found.expect("a fair component serves every fair action").1);
             Ok(())
         };
         let mut cycle = Vec::new();
         for (fair, _) in self.enabled(start) {
-            let has_served = |edge: &Edge| {
+            let has_served = |edge: &Transition| {
                 self.fairness[edge.action as usize] == Some(fair)
                     || self.steps_of(edge.to, fair).next().is_none()
             };

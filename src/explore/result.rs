@@ -88,10 +88,14 @@ impl Variables {
         self
     }
 
+    pub(crate) fn with_word(self, name: impl Into<String>, word: &str) -> Self {
+        self.with(name, format_args!("{word}"))
+    }
+
     pub(crate) fn with_option(self, name: impl Into<String>, value: Option<impl Debug>) -> Self {
         match value {
             Some(value) => self.with(name, value),
-            None => self.with(name, format_args!("none")),
+            None => self.with_word(name, "none"),
         }
     }
 

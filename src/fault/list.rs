@@ -7,7 +7,7 @@ use super::value::{FaultValues, Shortfall, ToJson};
 use crate::crypto::Digest;
 use crate::id::{Id, Name};
 use crate::member::Misfit;
-use crate::models::governance::{Phase, StateClass, Verdict};
+use crate::models::governance::{GatewayVerdict, Phase, StateClass};
 use crate::rule::Rule;
 use crate::time::Time;
 
@@ -121,7 +121,7 @@ faults! {
     }
     Seal {
         1 Firm ExecutedWithoutSeal,
-        2 Firm VerdictAtOddsWithPhase { verdict: Verdict, phase: Phase },
+        2 Firm VerdictAtOddsWithPhase { verdict: GatewayVerdict, phase: Phase },
         3 Firm SealAtOddsWithPhase { seal_present: bool, phase: Phase },
         4 Firm DryRunSealed,
         5 Firm NarrowedAfterApproval,

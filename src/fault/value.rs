@@ -7,7 +7,7 @@ use crate::crypto::Digest;
 use crate::id::Id;
 use crate::json::Json;
 use crate::member::Misfit;
-use crate::models::governance::{Phase, Profile, StateClass, Verdict};
+use crate::models::governance::{GatewayVerdict, Phase, Profile, StateClass};
 use crate::time::Time;
 
 /// A fault's values, by name.
@@ -49,7 +49,7 @@ to_json! {
     Clause: |clause| clause.to_string().into();
     Phase: |phase| phase.name().into();
     Profile: |profile| profile.name().into();
-    Verdict: |verdict| verdict.name().into();
+    GatewayVerdict: |verdict| verdict.name().into();
     Misfit: |misfit| misfit.path().into();
     Shortfall: |shortfall| match shortfall {
         Shortfall::None => Json::Null,

@@ -53,11 +53,11 @@ struct VoteCount {
     counted: Bits,
     /// At most `Voters`, since a tally of that many is decided.
     total: u8,
-    result: Decision,
+    result: BallotResult,
 }
 
 values! { Choice: Yes, No, Abstain }
-values! { Decision: Pending, Approved, Rejected }
+values! { BallotResult: Pending, Approved, Rejected }
 
 #[derive(Clone, Copy, Debug)]
 enum Action {
@@ -66,7 +66,7 @@ enum Action {
     Count(usize, usize),
     Expire(usize),
 }
-use {Action::*, Choice::*, Decision::*};
+use {Action::*, BallotResult::*, Choice::*};
 
 impl State {
     fn vote(&self, v: usize) -> Option<Choice> {
@@ -77,7 +77,7 @@ impl State {
         self.votes[Yes as usize]
     }
 
-    fn has(&self, result: Decision) -> bool {
+    fn has(&self, result: BallotResult) -> bool {
         self.tallies.iter().any(|tally| tally.result == result)
     }
 
@@ -105,7 +105,7 @@ impl Ballot {
         part * 65536 >= whole * self.threshold
     }
 
-    fn decide(&self, yes: usize, total: usize) -> Decision {
+    fn decide(&self, yes: usize, total: usize) -> BallotResult {
         if !self.meets(yes + self.voters - total, self.voters) {
             Rejected
         } else if self.meets(yes, if self.share_of_received { total } else { self.voters }) {

@@ -30,8 +30,8 @@ pub const ENTRY: ModelEntry = ModelEntry {
 /// 1 in Q16.16.
 const ONE: i32 = 65536;
 
-values! { Decision: Rejected, Approved, Pending }
-use Decision::*;
+values! { Reckoning: Rejected, Approved, Pending }
+use Reckoning::*;
 
 /// The inputs of the ballot sweep but the threshold. `yes` may exceed `total`.
 #[derive(Clone, Copy)]
@@ -57,7 +57,10 @@ struct Rules {
 
 impl Rules {
     /// `Fixed`, as a function of the threshold.
-    fn fixed(&self, SweptBallot { eligible, total, yes }: SweptBallot) -> impl Fn(i32) -> Decision {
+    fn fixed(
+        &self,
+        SweptBallot { eligible, total, yes }: SweptBallot,
+    ) -> impl Fn(i32) -> Reckoning {
         let half = if self.round_nearest { eligible / 2 } else { 0 };
         let ratio = |votes: i32| (votes * ONE + half).checked_div(eligible).unwrap_or(0);
         let (best_ratio, yes_ratio) = (ratio(yes + eligible - total), ratio(yes));
@@ -70,7 +73,11 @@ impl Rules {
     }
 
     /// `Exact`, which shares no code with `Fixed`.
-    fn exact(&self, SweptBallot { eligible, total, yes }: SweptBallot, threshold: i32) -> Decision {
+    fn exact(
+        &self,
+        SweptBallot { eligible, total, yes }: SweptBallot,
+        threshold: i32,
+    ) -> Reckoning {
         match () {
             () if eligible == 0 && self.reject_empty => Rejected,
             () if (yes + eligible - total) * ONE < eligible * threshold => Rejected,

@@ -44,7 +44,7 @@ pub struct FtraBoundary {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct State {
     // The request, which never changes.
-    source: Source,
+    source: Caller,
     operation: Operation,
     confidence: u32,
     within_envelope: bool,
@@ -61,21 +61,21 @@ pub struct State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct GraphRecord {
     parse: Parse,
-    class: Option<Class>,
-    verdict: Verdict,
+    class: Option<Reversibility>,
+    verdict: FtraVerdict,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct ControllerRecord {
-    class: Class,
-    verdict: Verdict,
+    class: Reversibility,
+    verdict: FtraVerdict,
     auto_cleared: bool,
 }
 
-values! { Source: GfaPod, ComplianceBridge, IngressController, GovernanceValidated, DirectHttp }
+values! { Caller: GfaPod, ComplianceBridge, IngressController, GovernanceValidated, DirectHttp }
 values! { Operation: ExecuteTrade, ExecuteTradeBounded, CheckBalance, UnknownAction }
-values! { Class: Irreversible, ExternallyReversible, ReadOnly }
-values! { Verdict: Clear, HitlRequired, Blocked }
+values! { Reversibility: Irreversible, ExternallyReversible, ReadOnly }
+values! { FtraVerdict: Clear, HitlRequired, Blocked }
 values! {
     Parse: Success, TokenizerArtifact, EmptySteps, JsonDecodeError, SchemaValidationError,
     TruncatedPlan, PlanMissing
@@ -100,10 +100,10 @@ pub enum Action {
     HumanReject,
     Execute,
 }
-use {Action::*, Class::*, Operation::*, Parse::*, Phase::*, Verdict::*};
+use {Action::*, FtraVerdict::*, Operation::*, Parse::*, Phase::*, Reversibility::*};
 
 impl Operation {
-    fn class_seen(self, registry_up: bool) -> Class {
+    fn class_seen(self, registry_up: bool) -> Reversibility {
         match self {
             ExecuteTradeBounded if registry_up => ExternallyReversible,
             CheckBalance if registry_up => ReadOnly,
@@ -140,7 +140,7 @@ impl State {
             && matches!(self.phase, Sealed | Executed)
     }
 
-    fn classes(&self) -> Option<(Class, Class)> {
+    fn classes(&self) -> Option<(Reversibility, Reversibility)> {
         Some((self.graph?.class?, self.controller?.class))
     }
 
@@ -169,7 +169,7 @@ impl FtraBoundary {
     }
 
     fn is_shut_out(&self, s: &State) -> bool {
-        self.network_policy_applied && s.source == Source::DirectHttp
+        self.network_policy_applied && s.source == Caller::DirectHttp
     }
 
     fn is_inside_envelope(&self, s: &State) -> bool {
@@ -212,7 +212,7 @@ impl Model for FtraBoundary {
 
     fn initial(&self) -> Vec<State> {
         let mut states = Vec::new();
-        for source in Source::all() {
+        for source in Caller::all() {
             for operation in Operation::all() {
                 for &confidence in &self.confidences {
                     states.extend((0..8).map(|down| State {
@@ -244,7 +244,7 @@ impl Model for FtraBoundary {
     }
 
     fn step(&self, s: &State, action: Action) -> Option<State> {
-        let from_advisor = s.source == Source::GfaPod;
+        let from_advisor = s.source == Caller::GfaPod;
         let mut next = *s;
         next.phase = match (s.phase, action) {
             (Pending, NetworkPolicyBlock) if self.is_shut_out(s) => Dropped,

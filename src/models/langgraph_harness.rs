@@ -48,7 +48,7 @@ pub struct State {
     // The rest belongs to the turn.
     ftra: Option<Ftra>,
     safety: Option<Safety>,
-    decision: Option<Decision>,
+    decision: Option<GovernorAnswer>,
     timer: u8,
     input_blocked: bool,
     screened: bool,
@@ -60,9 +60,9 @@ pub struct State {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Ticket {
-    kind: Kind,
-    status: Status,
-    outcome: Option<Outcome>,
+    kind: TicketKind,
+    status: TicketStatus,
+    outcome: Option<Resolution>,
     resolutions: u8,
     uses: u8,
 }
@@ -73,10 +73,10 @@ values! {
 }
 values! { Ftra: Clear, HitlRequired, Blocked }
 values! { Safety: Approved, Skipped, Deferred, Blocked, Paused }
-values! { Decision: Allow, Narrow, RequireApproval, Deny }
-values! { Kind: Defer, Ftra, Approval }
-values! { Status: Parked, PartiallyApproved, Resolved, Consumed }
-values! { Outcome: Escalated, Injected, Expired }
+values! { GovernorAnswer: Allow, Narrow, RequireApproval, Deny }
+values! { TicketKind: Defer, Ftra, Approval }
+values! { TicketStatus: Parked, PartiallyApproved, Resolved, Consumed }
+values! { Resolution: Escalated, Injected, Expired }
 values! { Review: Accepted, Rejected }
 values! { Parking: WithTicket, WithoutTicket }
 values! { Ending: Abandoned, Refused, UsedInVain, Used }
@@ -101,7 +101,7 @@ pub enum Action {
     DeferNodeDone,
     ApprovalGranted,
     ApprovalRejected,
-    TraderAllow(Decision),
+    TraderAllow(GovernorAnswer),
     TraderDeny,
     TraderRequireApproval,
     TraderNoToolCall,
@@ -116,14 +116,14 @@ pub enum Action {
     Inject(u8),
     Expire(u8),
 }
-use {Action::*, Outcome::*, Phase::*, Status::*};
+use {Action::*, Phase::*, Resolution::*, TicketStatus::*};
 
 impl Ticket {
     fn is_approved(self) -> bool {
         self.status == Resolved && self.outcome == Some(Escalated)
     }
 
-    fn resolved(self, outcome: Outcome) -> Option<Self> {
+    fn resolved(self, outcome: Resolution) -> Option<Self> {
         let (outcome, resolutions) = (Some(outcome), self.resolutions + 1);
         (self.resolutions < 2).then_some(Self { status: Resolved, outcome, resolutions, ..self })
     }
@@ -139,7 +139,7 @@ impl State {
         self
     }
 
-    fn parked(self, kind: Kind) -> Self {
+    fn parked(self, kind: TicketKind) -> Self {
         let ticket = Ticket { kind, status: Parked, outcome: None, resolutions: 0, uses: 0 };
         self.with_ticket(self.turn, ticket)
     }
@@ -176,12 +176,12 @@ impl State {
 
     fn decision_permits_trade(&self) -> bool {
         match self.decision {
-            Some(Decision::Allow | Decision::Narrow) => true,
-            Some(Decision::RequireApproval) => self.ticket(self.turn).is_some_and(|it| {
+            Some(GovernorAnswer::Allow | GovernorAnswer::Narrow) => true,
+            Some(GovernorAnswer::RequireApproval) => self.ticket(self.turn).is_some_and(|it| {
                 (it.kind, it.status, it.outcome, it.uses)
-                    == (Kind::Approval, Consumed, Some(Escalated), 1)
+                    == (TicketKind::Approval, Consumed, Some(Escalated), 1)
             }),
-            Some(Decision::Deny) | None => false,
+            Some(GovernorAnswer::Deny) | None => false,
         }
     }
 
@@ -225,7 +225,7 @@ impl LangGraphHarness {
             (FtraCheck, FTRAClear) => with_ftra(Ftra::Clear, SafetyCheck),
             (FtraCheck, FTRABlocked) => with_ftra(Ftra::Blocked, Explainer),
             (FtraCheck, FTRAHITLRequired(Parking::WithTicket)) => {
-                with_ftra(Ftra::HitlRequired, FtraHitl).parked(Kind::Ftra)
+                with_ftra(Ftra::HitlRequired, FtraHitl).parked(TicketKind::Ftra)
             }
             (FtraCheck, FTRAHITLRequired(_)) => with_ftra(Ftra::HitlRequired, FtraHitl),
             (FtraHitl, FTRAResume) if in_time => to(Explainer),
@@ -235,7 +235,7 @@ impl LangGraphHarness {
                 State { denials: 0, ..with_safety(Safety::Approved, phase) }
             }
             (SafetyCheck, SafetyDefer) => {
-                with_safety(Safety::Deferred, DeferNode).parked(Kind::Defer)
+                with_safety(Safety::Deferred, DeferNode).parked(TicketKind::Defer)
             }
             (SafetyCheck, SafetyDeny) => {
                 let denials = s.denials + 1;
@@ -248,10 +248,11 @@ impl LangGraphHarness {
             (Approval, ApprovalRejected) => to(Explainer),
             (Trader, TraderAllow(decision)) => with_decision(decision, Explainer).with_trade(),
             (Trader, TraderDeny) => {
-                State { receipt: true, ..with_decision(Decision::Deny, Explainer) }
+                State { receipt: true, ..with_decision(GovernorAnswer::Deny, Explainer) }
             }
             (Trader, TraderRequireApproval) => {
-                with_decision(Decision::RequireApproval, TraderHitl).parked(Kind::Approval)
+                with_decision(GovernorAnswer::RequireApproval, TraderHitl)
+                    .parked(TicketKind::Approval)
             }
             (Trader, TraderNoToolCall) => to(Explainer),
             (TraderHitl, TraderResume(ending)) if in_time || !self.resume_timer_guarded => {
@@ -270,7 +271,7 @@ impl LangGraphHarness {
         match (action, ticket.status) {
             (ApproveFirst(_), Parked) => Some(Ticket { status: PartiallyApproved, ..ticket }),
             (ApproveQuorum(_), PartiallyApproved) => ticket.resolved(Escalated),
-            (Inject(_), _) if ticket.kind == Kind::Ftra => None,
+            (Inject(_), _) if ticket.kind == TicketKind::Ftra => None,
             (Inject(_), Parked) => ticket.resolved(Injected),
             (Inject(_), Resolved | Consumed) if unguarded => ticket.resolved(Injected),
             (Expire(_), Parked | PartiallyApproved) => ticket.resolved(Expired),
@@ -296,7 +297,7 @@ impl Model for LangGraphHarness {
         all.extend([Approval, Trader].map(SafetySkip));
         all.extend([Approval, Trader].map(SafetyApprove));
         all.extend([SafetyDefer, SafetyDeny, DeferNodeDone, ApprovalGranted, ApprovalRejected]);
-        all.extend([Decision::Allow, Decision::Narrow].map(TraderAllow));
+        all.extend([GovernorAnswer::Allow, GovernorAnswer::Narrow].map(TraderAllow));
         all.extend([TraderDeny, TraderRequireApproval, TraderNoToolCall]);
         all.extend(Ending::all().map(TraderResume));
         all.extend([TraderHITLTimeout, HITLTick, ExplainerDone, OutputRail]);
@@ -338,7 +339,7 @@ impl Model for LangGraphHarness {
             Property::<Self>::when(
                 "EvidenceChainIntegrity",
                 "a trade or a denial leaves a receipt",
-                |_, s| s.traded || s.decision == Some(Decision::Deny) || s.is_denied(),
+                |_, s| s.traded || s.decision == Some(GovernorAnswer::Deny) || s.is_denied(),
                 |_, s| s.receipt,
             ),
             Property::<Self>::when(

@@ -36,12 +36,12 @@ struct Topology {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct State {
     live: Bits,
-    views: Vec<View>,
+    views: Vec<Beliefs>,
 }
 
 /// What one module believes about the others.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct View {
+struct Beliefs {
     known: Bits,
     /// Those whose loss is still to be reported to it.
     watched: Bits,
@@ -80,8 +80,8 @@ impl Topology {
         nearest
     }
 
-    fn reelected(&self, m: usize, known: Bits, watched: Bits) -> View {
-        View { known, watched, elected: self.nearest(m, known) }
+    fn reelected(&self, m: usize, known: Bits, watched: Bits) -> Beliefs {
+        Beliefs { known, watched, elected: self.nearest(m, known) }
     }
 
     fn has_ideal(&self, s: &State, m: usize) -> bool {
@@ -102,7 +102,7 @@ impl Model for Topology {
     fn initial(&self) -> Vec<State> {
         vec![State {
             live: (0..self.modules).collect(),
-            views: vec![View::default(); self.modules],
+            views: vec![Beliefs::default(); self.modules],
         }]
     }
 
@@ -114,20 +114,20 @@ impl Model for Topology {
 
     fn step(&self, s: &State, action: Action) -> Option<State> {
         let (Discover(m, _) | Crash(m) | Lose(m, _)) = action;
-        let (live, View { known, watched, elected }) = (s.live, s.views[m]);
+        let (live, Beliefs { known, watched, elected }) = (s.live, s.views[m]);
         let (live, view) = match action {
             _ if !live.has(m) => return None,
             Discover(_, p) if live.has(p) && !watched.has(p) && !(self.skip_self && p == m) => {
                 (live, self.reelected(m, known.with(p), watched.with(p)))
             }
             Crash(_) if self.modules - live.count() < self.max_losses => {
-                (live.without(m), View::default())
+                (live.without(m), Beliefs::default())
             }
             Lose(_, p) if !live.has(p) && watched.has(p) => {
                 if self.forget_unelected || elected.has(p) {
                     (live, self.reelected(m, known.without(p), watched.without(p)))
                 } else {
-                    (live, View { known, watched: watched.without(p), elected })
+                    (live, Beliefs { known, watched: watched.without(p), elected })
                 }
             }
             _ => return None,
@@ -179,6 +179,6 @@ impl Model for Topology {
     }
 
     fn heap_bytes(&self, _: &State) -> usize {
-        self.modules * size_of::<View>()
+        self.modules * size_of::<Beliefs>()
     }
 }

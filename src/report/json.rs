@@ -112,11 +112,11 @@ pub(super) fn coverage(audit: &Audit) -> Json {
     let tally = |tally: &Tally| {
         Json::object(tally.counts().into_iter().map(|(name, count)| (name, count.into())))
     };
-    let verdicts = governance::Verdict::ALL
+    let verdicts = governance::GatewayVerdict::ALL
         .map(|verdict| (verdict.name(), total.verdicts[verdict as usize].into()));
     let mut states = Vec::new();
     for (profile, phase) in
-        Profile::ALL.into_iter().flat_map(|profile| Phase::ALL.map(|phase| (profile, phase)))
+        Profile::ALL.iter().copied().flat_map(|profile| Phase::ALL.map(|phase| (profile, phase)))
     {
         let counts =
             Results::ALL.map(|results| (results, coverage.decisions_in(profile, phase, results)));

@@ -1,7 +1,7 @@
 //! What the views for people say of an audit, in words. Any of it may quote the log.
 
 use super::wording::{counted, grouped, name};
-use crate::models::governance::Verdict;
+use crate::models::governance::GatewayVerdict;
 use crate::rule::Mode;
 use crate::verdict::Reason;
 use crate::verify::{Audit, ChainCoverage};
@@ -65,7 +65,8 @@ pub fn facts(audit: &Audit) -> Vec<(&'static str, String)> {
         counted(total.decisions(), "decision"),
         counted(total.executions, "execution")
     );
-    let verdicts = Verdict::ALL.iter().map(|verdict| verdict.name().to_owned()).zip(total.verdicts);
+    let verdicts =
+        GatewayVerdict::ALL.iter().map(|verdict| verdict.name().to_owned()).zip(total.verdicts);
 
     let repeated = match coverage.repeated {
         0 => String::new(),

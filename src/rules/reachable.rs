@@ -7,7 +7,7 @@ use super::plan::planned_twice;
 use crate::evidence::{Flags, Ruling};
 use crate::fault::{Breaches, Fault::*, Shortfall};
 use crate::models::governance::{
-    Phase, Profile, Results, StateClass, TierResult, Verdict, reached,
+    GatewayVerdict, Phase, Profile, Results, StateClass, TierResult, reached,
 };
 
 /// A decision as a state of the model.
@@ -24,11 +24,15 @@ pub fn reachable(ruling: &Ruling, out: &mut Breaches) {
     let is_checked_again = state.narrower_present && state.clamped_params_valid;
 
     match (state.phase, ruling.flags.verdict) {
-        (Phase::Checking, Verdict::Allow) if state.results != Results::Clean => {
+        (Phase::Checking, GatewayVerdict::Allow) if state.results != Results::Clean => {
             out.add(AllowedWithoutEveryTier { shortfall });
         }
-        (Phase::Checking, Verdict::Narrow) if !has_failed => out.add(NarrowingWithoutFailure),
-        (Phase::Checking, Verdict::Narrow) if !is_checked_again => out.add(NarrowingNotChecked),
+        (Phase::Checking, GatewayVerdict::Narrow) if !has_failed => {
+            out.add(NarrowingWithoutFailure)
+        }
+        (Phase::Checking, GatewayVerdict::Narrow) if !is_checked_again => {
+            out.add(NarrowingNotChecked)
+        }
         _ if is_exempt || reached(state.profile).contains(&state) => {}
         _ => out.add(OutsideModel { state, shortfall }),
     }
@@ -74,7 +78,7 @@ impl Projection {
     pub fn is_exempt(&self, ruling: &Ruling) -> bool {
         let Flags { profile, verdict, phase, seal_present, clamped_params_valid, .. } =
             ruling.flags;
-        let is_stopped_preview = verdict == Verdict::InfrastructureBlock
+        let is_stopped_preview = verdict == GatewayVerdict::InfrastructureBlock
             && profile == Profile::DryRun
             && ruling.outcomes.is_empty()
             && !seal_present

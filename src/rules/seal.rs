@@ -2,7 +2,7 @@
 
 use crate::evidence::{Execution, Flags};
 use crate::fault::{Breaches, Fault::*};
-use crate::models::governance::{Phase, Profile, Verdict};
+use crate::models::governance::{GatewayVerdict, Phase, Profile};
 
 pub fn of_execution(execution: &Execution, out: &mut Breaches) {
     if !execution.seal_present {
@@ -13,12 +13,12 @@ pub fn of_execution(execution: &Execution, out: &mut Breaches) {
 pub fn of_decision(flags: Flags, out: &mut Breaches) {
     let Flags { profile, verdict, phase, seal_present, .. } = flags;
     let fits_phase = match verdict {
-        Verdict::Allow => matches!(phase, Phase::SealIssued | Phase::Checking),
-        Verdict::Narrow => matches!(phase, Phase::Narrow | Phase::Checking),
-        Verdict::Deny => phase == Phase::Denied,
-        Verdict::RequireApproval | Verdict::Defer | Verdict::InfrastructureBlock => {
-            phase == Phase::Checking
-        }
+        GatewayVerdict::Allow => matches!(phase, Phase::SealIssued | Phase::Checking),
+        GatewayVerdict::Narrow => matches!(phase, Phase::Narrow | Phase::Checking),
+        GatewayVerdict::Deny => phase == Phase::Denied,
+        GatewayVerdict::RequireApproval
+        | GatewayVerdict::Defer
+        | GatewayVerdict::InfrastructureBlock => phase == Phase::Checking,
     };
     if !fits_phase {
         out.add(VerdictAtOddsWithPhase { verdict, phase });

@@ -5,7 +5,9 @@ use crate::evidence::{Flags, Planned, Ruling, TierOutcome};
 use crate::explore;
 use crate::fault::Breaches;
 use crate::id::Id;
-use crate::models::governance::{self, Governance, Phase, Profile, Stage, TierResult, Verdict};
+use crate::models::governance::{
+    self, GatewayVerdict, Governance, Phase, Profile, Stage, TierResult,
+};
 
 /// Every state that a decision can project to, over plans of up to five tiers.
 #[test]
@@ -34,7 +36,7 @@ fn reachable_agrees_with_the_search_on_every_projection() {
                 .map(|i| if i > stop { TierResult::Pending } else { logged[i] })
                 .collect();
             for (phase, bits) in
-                Phase::ALL.into_iter().flat_map(|phase| (0..8).map(move |bits| (phase, bits)))
+                Phase::ALL.iter().copied().flat_map(|phase| (0..8).map(move |bits| (phase, bits)))
             {
                 let flags @ [seal_present, narrower_present, clamped_params_valid] =
                     [1, 2, 4].map(|bit| bits & bit > 0);
@@ -50,7 +52,7 @@ fn reachable_agrees_with_the_search_on_every_projection() {
                 let ruling = Ruling {
                     flags: Flags {
                         profile,
-                        verdict: Verdict::Deny,
+                        verdict: GatewayVerdict::Deny,
                         phase,
                         seal_present,
                         narrower_present,

@@ -9,7 +9,7 @@ use crate::crypto::Digest;
 use crate::evidence::{Payload, Record, Ruling};
 use crate::fault::Breaches;
 use crate::id::Id;
-use crate::models::governance::{Phase, Profile, Results, StateClass, Verdict};
+use crate::models::governance::{GatewayVerdict, Phase, Profile, Results, StateClass};
 use crate::rules::chain::Chain;
 use crate::rules::reachable::Projection;
 use crate::rules::state::{Joins, Unfinished};
@@ -55,7 +55,7 @@ pub struct Coverage {
 /// What is counted of a decision.
 #[derive(Clone, Debug)]
 pub struct Summary {
-    verdict: Verdict,
+    verdict: GatewayVerdict,
     /// `None` if the plan names a tier twice.
     state: Option<StateClass>,
     is_exempt: bool,
@@ -67,8 +67,8 @@ pub struct Summary {
 #[derive(Clone, Copy, Default)]
 pub struct Stretch {
     pub entries: u64,
-    /// Decisions, in the order of [`Verdict::ALL`].
-    pub verdicts: [u64; Verdict::ALL.len()],
+    /// Decisions, in the order of [`GatewayVerdict::ALL`].
+    pub verdicts: [u64; GatewayVerdict::ALL.len()],
     /// In a stream, the seals consumed.
     pub executions: u64,
     /// Entries with any finding.

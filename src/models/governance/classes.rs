@@ -8,18 +8,20 @@ use std::sync::LazyLock;
 use super::transitions::{Governance, State};
 use super::vocabulary::{Phase, Profile, TierResult};
 use crate::explore;
+use crate::named::named;
 
-/// The shape of a state's results, read in plan order up to the first `FAIL`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Results {
-    /// Every tier passed.
-    Clean,
-    /// Some passed, and then one failed.
-    Stopped,
-    /// Some passed, and the rest are pending.
-    Partial,
-    /// A tier has a result though an earlier one is pending.
-    Skipping,
+named! {
+    /// The shape of a state's results, read in plan order up to the first `FAIL`.
+    pub enum Results {
+        /// Every tier passed.
+        Clean = "clean",
+        /// Some passed, and then one failed.
+        Stopped = "stopped",
+        /// Some passed, and the rest are pending.
+        Partial = "partial",
+        /// A tier has a result though an earlier one is pending.
+        Skipping = "skipping",
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,17 +35,6 @@ pub struct StateClass {
 }
 
 impl Results {
-    pub const ALL: [Self; 4] = [Self::Clean, Self::Stopped, Self::Partial, Self::Skipping];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Clean => "clean",
-            Self::Stopped => "stopped",
-            Self::Partial => "partial",
-            Self::Skipping => "skipping",
-        }
-    }
-
     pub fn of(results: &[TierResult]) -> Self {
         let passed = results.iter().take_while(|&&result| result == TierResult::Pass).count();
         match &results[passed..] {

@@ -24,9 +24,9 @@ pub const ENTRY: ModelEntry = ModelEntry {
     about: "Can a request be executed without a seal from every tier?",
     shows: "Nothing is executed without a seal, and a full seal needs a pass from every tier.",
     constants: &[
-        ("Variant", Domain::OneOf(&Variant::NAMES), "gated"),
-        ("Region", Domain::OneOf(&Region::NAMES), "universal"),
-        ("Profile", Domain::OneOf(&Profile::NAMES), "FULL"),
+        ("Variant", Domain::OneOf(Variant::NAMES), "gated"),
+        ("Region", Domain::OneOf(Region::NAMES), "universal"),
+        ("Profile", Domain::OneOf(Profile::NAMES), "FULL"),
     ],
     configs: &[
         ("gated", &[]),

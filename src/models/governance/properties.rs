@@ -67,7 +67,7 @@ fn of_the_regions() -> Vec<Judgement> {
     vec![
         for_all(
             ("SealNeedsRegionalTiers", "P9: a full seal needs a pass from the region's own tiers"),
-            pairs(Region::ALL, Profile::ALL),
+            pairs(*Region::ALL, *Profile::ALL),
             |(region, profile)| {
                 let model = instance(region, profile);
                 let mut states = reachable(&model);
@@ -78,12 +78,12 @@ fn of_the_regions() -> Vec<Judgement> {
         ),
         for_all(
             ("NeutralRegionsAddNothing", "P10: a region adds states only by tiers of its own"),
-            Region::ALL,
+            *Region::ALL,
             |region| adds_only_its_own(region, &instance(region, Profile::Full), &universal),
         ),
         for_all(
             ("RegionalTiersOnlyRead", "P11: a region's own tiers are read-only"),
-            Region::ALL,
+            *Region::ALL,
             |region| region.extra_tiers().iter().all(|&(_, stage)| stage == Stage::ReadOnly),
         ),
         for_all(
@@ -91,7 +91,7 @@ fn of_the_regions() -> Vec<Judgement> {
                 "RegionalTiersAreRechecked",
                 "P12: opa, cbf, fiscal and regional tiers run after approval",
             ),
-            pairs(Region::ALL, Profile::ALL),
+            pairs(*Region::ALL, *Profile::ALL),
             |(region, profile)| {
                 region.tiers().into_iter().all(|tier @ (name, stage)| {
                     let is_rechecked = matches!(name, "opa" | "cbf" | "fiscal")
@@ -108,7 +108,7 @@ fn of_the_regions() -> Vec<Judgement> {
         ),
         for_all(
             ("DryRunNeverSeals", "P14: a dry run never seals, narrows or executes"),
-            Region::ALL,
+            *Region::ALL,
             |region| {
                 reachable(&instance(region, Profile::DryRun)).iter().all(|s| {
                     let acts =
@@ -144,7 +144,7 @@ fn of_the_tables() -> Vec<Judgement> {
     vec![
         for_all(
             ("NoCommitOverFindings", "P15: nothing is committed over a finding"),
-            pairs(Profile::ALL, Kinds::all().filter(|kinds| !kinds.is_empty())),
+            pairs(*Profile::ALL, Kinds::all().filter(|kinds| !kinds.is_empty())),
             |(profile, kinds)| mode(profile, kinds) != MutatingMode::Commit,
         ),
         for_all(
@@ -156,7 +156,7 @@ fn of_the_tables() -> Vec<Judgement> {
             |(kinds, previewed)| {
                 let (outcome, preview) = while_awaiting_approval(previewed);
                 Profile::ALL.iter().all(|&profile| mode(profile, kinds) == MutatingMode::Preview)
-                    && outcome == forced_by(previewed).unwrap_or(Verdict::RequireApproval)
+                    && outcome == forced_by(previewed).unwrap_or(GatewayVerdict::RequireApproval)
                     && (preview == TierResult::Fail) != previewed.is_empty()
             },
         ),
@@ -194,10 +194,11 @@ fn of_the_tables() -> Vec<Judgement> {
             pairs(Kinds::all(), [false, true]),
             |(kinds, approved)| {
                 let verdict = after_approval(kinds, approved);
-                let allows = verdict == Verdict::Allow;
+                let allows = verdict == GatewayVerdict::Allow;
                 allows == (kinds.is_empty() || (kinds == Kinds::only(Hitl) && approved))
-                    && (!kinds.has(Hard) || verdict == Verdict::Deny)
-                    && (forced_by(kinds) != Some(Verdict::Defer) || verdict == Verdict::Defer)
+                    && (!kinds.has(Hard) || verdict == GatewayVerdict::Deny)
+                    && (forced_by(kinds) != Some(GatewayVerdict::Defer)
+                        || verdict == GatewayVerdict::Defer)
                     && allows
                         == (mode(Profile::PostHitl, unanswered(kinds, approved))
                             == MutatingMode::Commit)
@@ -209,28 +210,28 @@ fn of_the_tables() -> Vec<Judgement> {
 fn lattice_is_sound(inputs @ Inputs { kinds, low, defer, .. }: Inputs) -> bool {
     let (verdict, forced) = (lattice(inputs), forced_by(kinds));
     let may_defer = defer && (kinds.has(RelianceIneligible) || (kinds.has(Deferrable) && low));
-    let is_block = |verdict| verdict == Some(Verdict::InfrastructureBlock);
-    (verdict == Verdict::Allow) == kinds.is_empty()
-        && (!kinds.has(Hard) || verdict == Verdict::Deny)
+    let is_block = |verdict| verdict == Some(GatewayVerdict::InfrastructureBlock);
+    (verdict == GatewayVerdict::Allow) == kinds.is_empty()
+        && (!kinds.has(Hard) || verdict == GatewayVerdict::Deny)
         && is_block(Some(verdict)) == is_block(forced)
-        && (!(forced == Some(Verdict::Defer) && defer) || verdict == Verdict::Defer)
-        && (verdict != Verdict::Defer || may_defer)
-        && (verdict != Verdict::Narrow || kinds == Kinds::only(Narrowable))
+        && (!(forced == Some(GatewayVerdict::Defer) && defer) || verdict == GatewayVerdict::Defer)
+        && (verdict != GatewayVerdict::Defer || may_defer)
+        && (verdict != GatewayVerdict::Narrow || kinds == Kinds::only(Narrowable))
         && (!seals(verdict) || kinds.without(Narrowable).is_empty())
 }
 
 /// The verdict that the worst of the three gravest kinds calls for, if one is there.
-fn forced_by(kinds: Kinds) -> Option<Verdict> {
+fn forced_by(kinds: Kinds) -> Option<GatewayVerdict> {
     let gravest = [
-        (Hard, Verdict::Deny),
-        (Infrastructure, Verdict::InfrastructureBlock),
-        (RelianceIneligible, Verdict::Defer),
+        (Hard, GatewayVerdict::Deny),
+        (Infrastructure, GatewayVerdict::InfrastructureBlock),
+        (RelianceIneligible, GatewayVerdict::Defer),
     ];
     gravest.into_iter().find(|&(kind, _)| kinds.has(kind)).map(|(_, verdict)| verdict)
 }
 
-fn seals(verdict: Verdict) -> bool {
-    matches!(verdict, Verdict::Allow | Verdict::Narrow)
+fn seals(verdict: GatewayVerdict) -> bool {
+    matches!(verdict, GatewayVerdict::Allow | GatewayVerdict::Narrow)
 }
 
 fn pairs<A: Copy, B>(

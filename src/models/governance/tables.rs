@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::vocabulary::{Profile, TierResult, Verdict};
+use super::vocabulary::{GatewayVerdict, Profile, TierResult};
 use crate::models::values::{Values, values};
 
 values! { FindingKind: Hard, Infrastructure, RelianceIneligible, Hitl, Deferrable, Narrowable }
@@ -65,17 +65,17 @@ impl Inputs {
     }
 }
 
-pub fn lattice(Inputs { kinds, low, narrows, review, defer }: Inputs) -> Verdict {
+pub fn lattice(Inputs { kinds, low, narrows, review, defer }: Inputs) -> GatewayVerdict {
     match kinds {
-        k if k.is_empty() => Verdict::Allow,
-        k if k.has(Hard) => Verdict::Deny,
-        k if k.has(Infrastructure) => Verdict::InfrastructureBlock,
-        k if k.has(RelianceIneligible) && defer => Verdict::Defer,
-        k if k.has(RelianceIneligible) => Verdict::Deny,
-        k if review || k.has(Hitl) => Verdict::RequireApproval,
-        k if k == Kinds::only(Narrowable) && narrows => Verdict::Narrow,
-        k if k.has(Deferrable) && defer && low => Verdict::Defer,
-        _ => Verdict::Deny,
+        k if k.is_empty() => GatewayVerdict::Allow,
+        k if k.has(Hard) => GatewayVerdict::Deny,
+        k if k.has(Infrastructure) => GatewayVerdict::InfrastructureBlock,
+        k if k.has(RelianceIneligible) && defer => GatewayVerdict::Defer,
+        k if k.has(RelianceIneligible) => GatewayVerdict::Deny,
+        k if review || k.has(Hitl) => GatewayVerdict::RequireApproval,
+        k if k == Kinds::only(Narrowable) && narrows => GatewayVerdict::Narrow,
+        k if k.has(Deferrable) && defer && low => GatewayVerdict::Defer,
+        _ => GatewayVerdict::Deny,
     }
 }
 
@@ -101,12 +101,12 @@ pub fn awaits_approval(kinds: Kinds) -> bool {
 }
 
 /// The outcome, and the recorded preview, when the mutating tiers' preview reports `previewed`.
-pub fn while_awaiting_approval(previewed: Kinds) -> (Verdict, TierResult) {
+pub fn while_awaiting_approval(previewed: Kinds) -> (GatewayVerdict, TierResult) {
     let outcome = match previewed {
-        v if v.has(Hard) => Verdict::Deny,
-        v if v.has(Infrastructure) => Verdict::InfrastructureBlock,
-        v if v.has(RelianceIneligible) => Verdict::Defer,
-        _ => Verdict::RequireApproval,
+        v if v.has(Hard) => GatewayVerdict::Deny,
+        v if v.has(Infrastructure) => GatewayVerdict::InfrastructureBlock,
+        v if v.has(RelianceIneligible) => GatewayVerdict::Defer,
+        _ => GatewayVerdict::RequireApproval,
     };
     (outcome, if previewed.is_empty() { TierResult::Pass } else { TierResult::Fail })
 }
@@ -116,11 +116,13 @@ pub fn unanswered(kinds: Kinds, approved: bool) -> Kinds {
     if approved { kinds.without(Hitl) } else { kinds }
 }
 
-pub fn after_approval(kinds: Kinds, approved: bool) -> Verdict {
+pub fn after_approval(kinds: Kinds, approved: bool) -> GatewayVerdict {
     match unanswered(kinds, approved) {
-        r if r.is_empty() => Verdict::Allow,
-        r if r.has(RelianceIneligible) && !r.has(Hard) && !r.has(Infrastructure) => Verdict::Defer,
-        _ => Verdict::Deny,
+        r if r.is_empty() => GatewayVerdict::Allow,
+        r if r.has(RelianceIneligible) && !r.has(Hard) && !r.has(Infrastructure) => {
+            GatewayVerdict::Defer
+        }
+        _ => GatewayVerdict::Deny,
     }
 }
 

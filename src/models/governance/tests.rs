@@ -40,7 +40,7 @@ fn every_state_set_equals_the_fixture() {
     assert_eq!(variants.clone().count(), 24);
     for (name, variant) in variants {
         let tiers: Vec<_> = texts(variant, "tiers").collect();
-        let profile = Profile::ALL.into_iter().find(|it| it.name() == text(variant, "profile"));
+        let profile = Profile::from_name(text(variant, "profile"));
         let model = match ENTRY.instance(Some(name), &[]) {
             Ok(instance) => configured(&instance.constants),
             Err(_) if name.starts_with("plan") => Governance::over_plan(&tiers, profile.unwrap()),
@@ -99,9 +99,9 @@ fn totals<T: PartialEq, const N: usize>(all: impl Iterator<Item = T>, of: [T; N]
 
 #[test]
 fn the_tables_have_their_published_totals() {
-    assert_eq!(totals(Inputs::all().map(lattice), Verdict::ALL), [16, 4, 88, 68, 256, 592]);
+    assert_eq!(totals(Inputs::all().map(lattice), *GatewayVerdict::ALL), [16, 4, 88, 68, 256, 592]);
     let five = Inputs::all().filter(|inputs| !inputs.kinds.has(FindingKind::Infrastructure));
-    assert_eq!(totals(five.map(lattice), Verdict::ALL), [16, 4, 88, 68, 0, 336]);
+    assert_eq!(totals(five.map(lattice), *GatewayVerdict::ALL), [16, 4, 88, 68, 0, 336]);
 
     let modes = Kinds::all().flat_map(|kinds| Profile::ALL.map(|profile| mode(profile, kinds)));
     assert_eq!(
@@ -111,10 +111,10 @@ fn the_tables_have_their_published_totals() {
 
     let awaiting = Kinds::all().filter(|&kinds| awaits_approval(kinds));
     let outcomes = awaiting.flat_map(|_| Kinds::all().map(|it| while_awaiting_approval(it).0));
-    assert_eq!(totals(outcomes, Verdict::ALL), [0, 0, 32, 32, 64, 128]);
+    assert_eq!(totals(outcomes, *GatewayVerdict::ALL), [0, 0, 32, 32, 64, 128]);
 
     let after = Kinds::all().flat_map(|kinds| [false, true].map(|it| after_approval(kinds, it)));
-    assert_eq!(totals(after, Verdict::ALL), [3, 0, 0, 16, 0, 109]);
+    assert_eq!(totals(after, *GatewayVerdict::ALL), [3, 0, 0, 16, 0, 109]);
 
     let admissible =
         (0..8).map(|flags| is_admissible(flags & 4 != 0, flags & 2 != 0, flags & 1 != 0));

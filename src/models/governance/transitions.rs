@@ -186,9 +186,11 @@ impl Model for Governance {
     }
 
     fn variables(&self, s: &State) -> Variables {
-        let shown = Variables::default().with("phase", s.phase).with("profile", s.profile);
+        let shown = Variables::default()
+            .with_word("phase", s.phase.name())
+            .with_word("profile", s.profile.name());
         (self.tiers.iter().zip(&s.results))
-            .fold(shown, |all, (tier, result)| all.with(&tier.name, result))
+            .fold(shown, |all, (tier, result)| all.with_word(&tier.name, result.name()))
             .with("seal_present", s.seal_present)
             .with("resolved_allow", s.resolved_allow)
             .with("narrower_present", s.narrower_present)

@@ -1,5 +1,7 @@
 //! The words that the model and the gateway's logs share.
 
+use crate::named::named;
+
 /// The tiers that belong to the kernel and not to a domain.
 pub const KERNEL_TIERS: [&str; 4] = ["ftra", "stpa", "opa", "confidence"];
 
@@ -21,35 +23,9 @@ pub fn runs_under_profile(name: &str, stage: Stage, profile: Profile) -> bool {
     }
 }
 
-/// Declares an enum with the list of its values and their spellings.
-macro_rules! spelled {
-    ($(#[$doc:meta])* $name:ident { $($value:ident = $spelling:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name {
-            $($value,)+
-        }
-
-        impl $name {
-            pub const NAMES: [&str; [$($spelling),+].len()] = [$($spelling),+];
-            pub const ALL: [Self; Self::NAMES.len()] = [$(Self::$value),+];
-
-            pub const fn name(self) -> &'static str {
-                Self::NAMES[self as usize]
-            }
-        }
-
-        impl std::fmt::Debug for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.write_str(self.name())
-            }
-        }
-    };
-}
-
-spelled! {
+named! {
     /// Why the tiers are run.
-    Profile {
+    pub enum Profile {
         Full = "FULL",
         DryRun = "DRY_RUN",
         PostHitl = "POST_HITL",
@@ -62,9 +38,9 @@ impl Profile {
     }
 }
 
-spelled! {
+named! {
     /// How far a request has come.
-    Phase {
+    pub enum Phase {
         Pending = "PENDING",
         Checking = "CHECKING",
         SealIssued = "SEAL_ISSUED",
@@ -74,18 +50,18 @@ spelled! {
     }
 }
 
-spelled! {
+named! {
     /// What one tier said.
-    TierResult {
+    pub enum TierResult {
         Pending = "PENDING",
         Pass = "PASS",
         Fail = "FAIL",
     }
 }
 
-spelled! {
+named! {
     /// What the gateway answers.
-    Verdict {
+    pub enum GatewayVerdict {
         Allow = "ALLOW",
         Narrow = "NARROW",
         RequireApproval = "REQUIRE_APPROVAL",
@@ -95,9 +71,9 @@ spelled! {
     }
 }
 
-spelled! {
+named! {
     /// The real architecture, and four with a safeguard removed.
-    Variant {
+    pub enum Variant {
         Gated = "gated",
         Ungated = "ungated",
         NoSealGovern = "no_seal_govern",
@@ -106,9 +82,9 @@ spelled! {
     }
 }
 
-spelled! {
+named! {
     /// A jurisdiction, which may add tiers of its own.
-    Region {
+    pub enum Region {
         Universal = "universal",
         UsFed = "US_FED",
         ApacMas = "APAC_MAS",

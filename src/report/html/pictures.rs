@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::markup::excerpt;
-use crate::models::governance::{Phase, Profile, Verdict};
+use crate::models::governance::{GatewayVerdict, Phase, Profile};
 use crate::models::governance::{Results, reached};
 use crate::report::wording::name;
 use crate::report::wording::{counted, grouped};
@@ -85,7 +85,7 @@ fn timeline(audit: &Audit) -> Picture {
     let step = (720.0 - LEFT) / stretches.len() as f64;
     let bars = || stretches.iter().zip((0..).map(|at| LEFT + f64::from(at) * step));
     let height = |counts: &[u64]| TALLEST * counts.iter().sum::<u64>() as f64 / most as f64;
-    for (at, verdict) in Verdict::ALL.into_iter().enumerate() {
+    for (at, verdict) in GatewayVerdict::ALL.iter().copied().enumerate() {
         let parts = bars().filter(|(bar, _)| bar.verdicts[at] > 0).map(|(bar, x)| {
             [x, BASE - height(&bar.verdicts[..=at]), step * 0.85, height(&bar.verdicts[at..=at])]
         });
@@ -113,14 +113,14 @@ fn timeline(audit: &Audit) -> Picture {
     picture
 }
 
-fn verdict_in_words(verdict: Verdict) -> &'static str {
+fn verdict_in_words(verdict: GatewayVerdict) -> &'static str {
     match verdict {
-        Verdict::Allow => "Allowed",
-        Verdict::Narrow => "Narrowed",
-        Verdict::RequireApproval => "Sent for approval",
-        Verdict::Defer => "Deferred",
-        Verdict::InfrastructureBlock => "Blocked by an outage",
-        Verdict::Deny => "Denied",
+        GatewayVerdict::Allow => "Allowed",
+        GatewayVerdict::Narrow => "Narrowed",
+        GatewayVerdict::RequireApproval => "Sent for approval",
+        GatewayVerdict::Defer => "Deferred",
+        GatewayVerdict::InfrastructureBlock => "Blocked by an outage",
+        GatewayVerdict::Deny => "Denied",
     }
 }
 
@@ -161,7 +161,7 @@ fn states(audit: &Audit) -> Picture {
         })
     };
     let rows =
-        Phase::ALL.into_iter().flat_map(|phase| Results::ALL.map(|results| (phase, results)));
+        Phase::ALL.iter().copied().flat_map(|phase| Results::ALL.map(|results| (phase, results)));
     let rows: Vec<_> =
         rows.filter(|&(phase, results)| cells(phase, results) != [(false, 0); 3]).collect();
     let caption = "The model is an exact description of how the gateway should work. Each box is a \
@@ -170,7 +170,7 @@ fn states(audit: &Audit) -> Picture {
     let title = "The model's states, and those that the log reached";
     let mut picture = Picture::new(title, caption.into(), ROW * (rows.len() + 1) as f64);
     let x = |column: usize| LEFT + COLUMN * column as f64;
-    for (column, profile) in Profile::ALL.into_iter().enumerate() {
+    for (column, profile) in Profile::ALL.iter().copied().enumerate() {
         picture.text("middle", [x(column) + COLUMN / 2.0, 16.0], profile_in_words(profile));
     }
     for (row, (phase, results)) in rows.into_iter().enumerate() {

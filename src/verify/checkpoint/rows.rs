@@ -5,7 +5,7 @@ use crate::evidence::{Flags, Planned, ReceiptType, Ruling, Terms, TierOutcome};
 use crate::fault::Class;
 use crate::id::Id;
 use crate::json::Value;
-use crate::models::governance::{Phase, Profile, Stage, Verdict};
+use crate::models::governance::{GatewayVerdict, Phase, Profile, Stage};
 use crate::rules::chain::{Chain, Repeat};
 use crate::rules::clock::{Clock, Cut, Moment};
 use crate::rules::continuity::End;
@@ -42,9 +42,9 @@ saved_as_choice! {
 }
 
 saved_as! {
-    Profile as String: |it| it.name().into(), |name| Profile::ALL.iter().copied().find(|it| it.name() == name);
-    Verdict as String: |it| it.name().into(), |name| Verdict::ALL.iter().copied().find(|it| it.name() == name);
-    Phase as String: |it| it.name().into(), |name| Phase::ALL.iter().copied().find(|it| it.name() == name);
+    Profile as String: |it| it.name().into(), |name| Profile::from_name(&name);
+    GatewayVerdict as String: |it| it.name().into(), |name| GatewayVerdict::from_name(&name);
+    Phase as String: |it| it.name().into(), |name| Phase::from_name(&name);
     FileRow as u32: |row| row.0, |row| Some(FileRow(row));
     StreamRow as u32: |row| row.0, |row| Some(StreamRow(row));
     ChainRow as u32: |row| row.0, |row| Some(ChainRow(row));
