@@ -104,3 +104,31 @@ fn text_from_the_export_stays_text() {
 fn explain_takes_a_code() {
     Desk::empty("explain").says("explain UNMATCHED_KMS_SIGN_EVENT", 0, "crashed");
 }
+
+#[test]
+fn a_renamed_attestation_is_named_and_not_called_withheld() {
+    let desk = Desk::new("renamed", "fixtures");
+    let mut path = desk.0.join(attestation("10/31", 3, 4));
+    desk.write("archive/evidence-stream/notes.txt", "");
+    for (name, code) in
+        [("x.attestation (1).json", 2), ("x.attestation.json.gz", 2), ("x.attestation.json", 0)]
+    {
+        fs::rename(&path, path.with_file_name(name)).unwrap();
+        path.set_file_name(name);
+        desk.says(RUN, code, if code == 2 { name } else { "4 paired" });
+    }
+}
+
+#[test]
+fn the_folder_of_a_sink_is_read_as_its_files() {
+    let desk = Desk::new("sink", "fixtures");
+    let run = RUN.replace("audit-log.json", "sink");
+    fs::create_dir_all(desk.0.join("sink/2026/10")).unwrap();
+    desk.says(&run, 2, "holds no log");
+    for name in ["sink/2026/10/S0.json", "sink/2026/A0.json"] {
+        desk.write(name, &desk.read("audit-log.json"));
+    }
+    desk.says(&run, 0, "5 repeated");
+    desk.says(&format!("{run} --output sink/2026/report.json"), 2, "would write over");
+    desk.says(&RUN.replace("audit-log.json", "archive"), 2, "named like an archive's");
+}

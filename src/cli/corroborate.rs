@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use super::args::{Args, decimal};
 use super::guard::refuse_overwrite;
 use super::output::{Outputs, print};
-use super::request::input;
-use super::wildcard;
+use super::request::{expanded, input, most_findings, refuse_stdin_twice};
 use crate::{
     CorroborateInputs, CorroborateOptions, Corroboration, Error, Format, SigningKey, corroborate,
 };
@@ -26,7 +25,7 @@ Example:
       --period 2026-Q3
 
 Input (each may be repeated; - is standard input):
-  --audit-logs FILE...             The export, from gcloud logging read --format=json or a sink
+  --audit-logs FILE|FOLDER...      The export, from gcloud logging read --format=json or a sink
   --evidence FILE|FOLDER...        Attestations, or an archive (key compliance-evidence)
   --seals FILE...                  Seals (key gateway-seal)
   --snapshots FILE...              Snapshots and fences (key reconciler-snapshot)
@@ -64,14 +63,12 @@ pub fn run(args: &mut Args) -> Result<u8, Error> {
 
 fn check(args: &mut Args, output: Option<&Path>, outputs: &mut Outputs) -> Result<u8, Error> {
     let (view, options) = (View::take(args)?, options(args)?);
-    let mut files = |flag| files(args, flag);
+    let mut files = |flag| expanded(args.files_after(flag)?);
     let files =
         [files("--audit-logs")?, files("--evidence")?, files("--seals")?, files("--snapshots")?];
     args.finish(NAME)?;
     let read = Vec::from_iter(files.iter().flatten().map(PathBuf::as_path));
-    if read.iter().filter(|file| **file == Path::new("-")).count() > 1 {
-        return Err(Error::usage("standard input can be read only once"));
-    }
+    refuse_stdin_twice(read.iter().copied())?;
     refuse_overwrite(output.map(|path| ("--output", path)).as_slice(), &read)?;
 
     let [audit_logs, evidence, seals, snapshots] =
@@ -82,14 +79,6 @@ fn check(args: &mut Args, output: Option<&Path>, outputs: &mut Outputs) -> Resul
     }
     print(|out| view.write(&run, out))?;
     Ok(run.verdict().exit_code())
-}
-
-fn files(args: &mut Args, flag: &str) -> Result<Vec<PathBuf>, Error> {
-    let mut files = Vec::new();
-    for file in args.files_after(flag)? {
-        files.extend(if cfg!(windows) { wildcard::expand(&file)? } else { vec![file] });
-    }
-    Ok(files)
 }
 
 /// As in the reference verifier, the last of a repeated flag counts.
@@ -125,8 +114,7 @@ impl View {
             [Format::Text, Format::Json].into_iter().find(|format| format.name() == text)
         };
         let format = args.each("--format", "one of text, json", known)?.pop();
-        let most = |text: &str| if text == "all" { Some(usize::MAX) } else { decimal(text) };
-        let most = args.each("--max-findings", "a whole number or all", most)?.pop();
+        let most = args.each("--max-findings", "a whole number or all", most_findings)?.pop();
         match (args.switch("--json")?, format) {
             (true, Some(_)) => Err(Error::usage("give --json or --format, not both")),
             (true, None) => Ok(Self::Report),

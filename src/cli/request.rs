@@ -34,8 +34,7 @@ impl AuditRequest {
         options.accept_earlier_findings = args.number("--accept-earlier-findings")?;
         options.from_sequence = args.each("--from-sequence", "N or CHAIN_ID=N", start)?;
         options.threads = args.threads()?;
-        let most = |text: &str| if text == "all" { Some(usize::MAX) } else { decimal(text) };
-        let max_findings = args.one("--max-findings", "a whole number or all", most)?;
+        let max_findings = args.one("--max-findings", "a whole number or all", most_findings)?;
         Ok(Self { files, options, max_findings })
     }
 
@@ -56,17 +55,33 @@ pub fn input(file: &Path) -> Input<'static> {
 
 /// With a mode and no file, the input is standard input.
 fn files(args: &mut Args, has_mode: bool) -> Result<Vec<PathBuf>, Error> {
-    let mut files = Vec::new();
-    for operand in args.operands().into_iter().map(PathBuf::from) {
-        files.extend(if cfg!(windows) { wildcard::expand(&operand)? } else { vec![operand] });
-    }
+    let mut files = expanded(args.operands().into_iter().map(PathBuf::from))?;
     if has_mode && files.is_empty() {
         files.push("-".into());
     }
-    if files.iter().filter(|file| *file == Path::new("-")).count() > 1 {
-        return Err(Error::usage("standard input can be read only once"));
+    refuse_stdin_twice(files.iter().map(PathBuf::as_path))?;
+    Ok(files)
+}
+
+/// The files that these words name, on a system whose shell has not expanded them.
+pub fn expanded(words: impl IntoIterator<Item = PathBuf>) -> Result<Vec<PathBuf>, Error> {
+    let mut files = Vec::new();
+    for word in words {
+        files.extend(if cfg!(windows) { wildcard::expand(&word)? } else { vec![word] });
     }
     Ok(files)
+}
+
+pub fn refuse_stdin_twice<'a>(files: impl IntoIterator<Item = &'a Path>) -> Result<(), Error> {
+    if files.into_iter().filter(|file| *file == Path::new("-")).count() > 1 {
+        return Err(Error::usage("standard input can be read only once"));
+    }
+    Ok(())
+}
+
+/// The value of `--max-findings`.
+pub fn most_findings(text: &str) -> Option<usize> {
+    if text == "all" { Some(usize::MAX) } else { decimal(text) }
 }
 
 fn take_expectations(args: &mut Args, options: &mut Options) -> Result<(), Error> {

@@ -51,7 +51,7 @@ impl Documents {
         for input in inputs {
             match input {
                 Input::Path(folder) if key == SigningKey::Evidence && folder.is_dir() => {
-                    let digest = self.read_archive(&folder, threads, &mut sources.files)?;
+                    let digest = self.read_archive(&folder, threads, sources)?;
                     sources.inputs.push((flag, digest));
                 }
                 input => sources.read(
@@ -65,23 +65,26 @@ impl Documents {
         Ok(())
     }
 
-    fn add(&mut self, document: Option<Document>) {
-        self.unsigned += u64::from(document.is_none());
+    /// Says whether there was a signed one to keep.
+    fn add(&mut self, document: Option<Document>) -> bool {
+        let is_signed = document.is_some();
+        self.unsigned += u64::from(!is_signed);
         self.signed.extend(document);
+        is_signed
     }
 
     fn read_archive(
         &mut self,
         folder: &Path,
         threads: usize,
-        files: &mut Vec<String>,
+        sources: &mut Sources,
     ) -> Result<InputDigest, Error> {
         let listing = Listing::of(folder)?;
         let paths = attestation_paths(&listing)?;
         let unsigned = listing.batches.iter().filter(|batch| !batch.has(Suffix::Signed));
         self.unsigned += unsigned.count() as u64;
 
-        let mut unread = (files.len()..).zip(&paths);
+        let mut unread = (sources.files.len()..).zip(&paths);
         let (mut hash, mut bytes) = (Sha256::new(), 0);
         pipeline::run(
             threads,
@@ -99,30 +102,41 @@ impl Documents {
                     bytes += attestation.bytes;
                     self.add(attestation.document);
                 }
-                Ok(())
+                sources.hold(job.files.len())
             },
         )?;
-        files.extend(paths.into_iter().map(|path| path.display().to_string()));
+        sources.files.extend(paths.into_iter().map(|path| path.display().to_string()));
         Ok(InputDigest { name: folder.display().to_string(), sha256: hash.finish(), bytes })
     }
 }
 
 /// Every `.attestation.json`, in the order of the paths.
 fn attestation_paths(listing: &Listing) -> Result<Vec<PathBuf>, Error> {
-    let is_attestation = |path: &&PathBuf| path.to_string_lossy().ends_with(Suffix::Signed.text());
-    // To pass over it would accuse its owner of withholding it.
-    if let Some(path) = listing.misplaced.iter().map(|file| &file.path).find(is_attestation) {
+    let mut paths = Vec::new();
+    // To pass over what may be an attestation would accuse its owner of withholding it.
+    if let Some(file) = listing.misplaced.iter().find(|file| may_be_signed(&file.path)) {
         let cause = "this attestation lies beside the archive's root or under a dot name; \
                      move it among the batches or, if it is a copy, out of the folder";
-        return Err(Error::unreadable(path.display(), cause));
+        return Err(Error::unreadable(file.path.display(), cause));
     }
-    let strays = listing.strays.iter().map(|file| &file.path).filter(is_attestation);
+    for path in listing.strays.iter().map(|file| &file.path).filter(|path| may_be_signed(path)) {
+        if !(path.to_string_lossy().ends_with(Suffix::Signed.text()) && path.is_file()) {
+            let cause = "this is named like an attestation, but is no file that ends in \
+                         .attestation.json; restore it or, if it is a copy, remove it";
+            return Err(Error::unreadable(path.display(), cause));
+        }
+        paths.push(path.clone());
+    }
     let signed = listing.batches.iter().filter(|batch| batch.has(Suffix::Signed));
-    let mut paths = Vec::from_iter(signed.map(|batch| batch.path(Suffix::Signed)));
-    paths.extend(strays.filter(|path| path.is_file()).cloned());
+    paths.extend(signed.map(|batch| batch.path(Suffix::Signed)));
     paths.iter_mut().for_each(PathBuf::shrink_to_fit);
     paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     Ok(paths)
+}
+
+fn may_be_signed(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    name.contains(".attestation") && !name.contains(".attestation.unsigned")
 }
 
 impl Attestation {

@@ -38,6 +38,8 @@ pub struct Logged {
 }
 
 pub struct Call {
+    /// Its place among the calls of the export, which sets it.
+    pub number: usize,
     pub logged: Logged,
     pub key: SigningKey,
     pub digest: Option<Digest>,
@@ -91,7 +93,7 @@ impl AuditEntry {
 
         let event = if let Some(key) = signing_key(&act) {
             let digest = digest(text(at(payload, &["request", "digest", "sha256"])));
-            Event::Call(Call { logged: logged(texts), key, digest })
+            Event::Call(Call { number: 0, logged: logged(texts), key, digest })
         } else if change::is_change(log, &act) {
             let is_closing = act.principal.is_empty() && operation.is_some_and(is_last_of_several);
             Event::Change(Change {

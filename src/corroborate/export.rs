@@ -7,6 +7,7 @@ use super::entry::{AuditEntry, Call, Change, Event, project_and_key};
 use super::source::Sources;
 use super::terms::Span;
 use crate::crypto::Digest;
+use crate::evidence::listing::{Listing, root};
 use crate::input::Input;
 use crate::verdict::Error;
 
@@ -35,8 +36,10 @@ impl Export {
     pub fn read(inputs: Vec<Input>, threads: usize, sources: &mut Sources) -> Result<Self, Error> {
         let (mut export, mut seen) = (Self::default(), Seen::default());
         for input in inputs {
-            let fold = |entry| export.add(entry, &mut seen);
-            sources.read(("audit_logs", input), threads, AuditEntry::read, fold)?;
+            for file in files(input)? {
+                let fold = |entry| export.add(entry, &mut seen);
+                sources.read(("audit_logs", file), threads, AuditEntry::read, fold)?;
+            }
         }
         export.changes.retain_mut(|change| {
             let Some(operation) = change.closes else { return true };
@@ -52,23 +55,43 @@ impl Export {
         Ok(export)
     }
 
-    fn add(&mut self, entry: Option<AuditEntry>, seen: &mut Seen) {
+    /// Says whether anything of the entry is kept.
+    fn add(&mut self, entry: Option<AuditEntry>, seen: &mut Seen) -> bool {
         let Some(AuditEntry { time, identity, lends, event }) = entry else {
             self.foreign += 1;
-            return;
+            return false;
         };
         if identity.is_some_and(|identity| !seen.identities.insert(identity)) {
             self.repeated += 1;
-            return;
+            return false;
         }
         if let Some(time) = time {
             self.span = Some(Span::widened(self.span, time));
         }
+        let is_lender = lends.is_some();
         seen.principals.extend(lends);
         match event {
-            Event::Call(call) => self.calls.push(call),
+            Event::Call(call) => self.calls.push(Call { number: self.calls.len(), ..call }),
             Event::Change(change) => self.changes.push(change),
-            Event::Other => {}
+            Event::Other => return is_lender,
         }
+        true
     }
+}
+
+/// A sink writes a file an hour, so a folder stands for the files in and below it.
+fn files(input: Input<'_>) -> Result<Vec<Input<'_>>, Error> {
+    let folder = match &input {
+        Input::Path(path) if path.is_dir() => path,
+        _ => return Ok(vec![input]),
+    };
+    let listing = Listing::of(folder)?;
+    if !listing.batches.is_empty() || !listing.misplaced.is_empty() || root(folder) != *folder {
+        let cause = "this folder has files named like an archive's; name the export's own files";
+        return Err(Error::unreadable(folder.display(), cause));
+    }
+    if listing.strays.is_empty() {
+        return Err(Error::unreadable(folder.display(), "the folder holds no log"));
+    }
+    Ok(listing.strays.into_iter().map(|file| Input::Path(file.path)).collect())
 }

@@ -46,8 +46,8 @@ pub fn judge(
         of_calls.extend(paired.judge_calls());
     }
     // The keys were taken one at a time, but calls are reported in the order of the export.
-    of_calls.sort_by_key(|finding: &Finding| finding.place.map(|place| (place.file, place.line)));
-    judged.findings.append(&mut of_calls);
+    of_calls.sort_unstable_by_key(|&(number, _)| number);
+    judged.findings.extend(of_calls.into_iter().map(|(_, finding)| finding));
 
     let deployers = options.deployers();
     let untrusted =
@@ -192,7 +192,8 @@ impl<'a> Paired<'a> {
         }
     }
 
-    fn judge_calls(&self) -> Vec<Finding> {
+    /// Each finding comes with the number of its call.
+    fn judge_calls(&self) -> Vec<(usize, Finding)> {
         let (key, (other, own)) = (self.key, self.sides());
         let edges = Edges::of(&own, &other, self.skew);
         let leftovers = self.calls.all.iter().filter(|member| !member.is_paired);
@@ -206,7 +207,7 @@ impl<'a> Paired<'a> {
                 (Some(digest), _) if key == SigningKey::Evidence => Fault::BatchWithheld { digest },
                 (Some(digest), _) => Fault::DocumentWithheld { key, digest },
             };
-            of_entry(&member.of.logged, fault)
+            (member.of.number, of_entry(&member.of.logged, fault))
         };
         leftovers.filter(|member| !self.is_outside_period(member.time)).map(finding).collect()
     }

@@ -13,7 +13,7 @@ use crate::verdict::Error;
 #[derive(Default)]
 #[non_exhaustive]
 pub struct CorroborateInputs<'a> {
-    /// The export of the audit log. It is required.
+    /// The export of the audit log, as files or the folder of a sink. It is required.
     pub audit_logs: Vec<Input<'a>>,
     /// Attestations of batches, or the folders of archives.
     pub evidence: Vec<Input<'a>>,

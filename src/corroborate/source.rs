@@ -2,7 +2,11 @@
 
 use crate::input::{Input, InputDigest, Log};
 use crate::json::{Json, Kind, Value};
-use crate::verdict::Error;
+use crate::memory::{WORTH_ASKING, require_room};
+use crate::verdict::{Error, ErrorKind};
+
+/// The bytes that a document or a call takes in the tables of pairing, or as a finding.
+const ROOM_TO_JUDGE_ONE: usize = 320;
 
 /// Where a document or an entry stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,16 +23,19 @@ pub struct Sources {
     pub files: Vec<String>,
     /// Each input, with the flag that gave it, spelt as in a result.
     pub inputs: Vec<(&'static str, InputDigest)>,
+    /// How many documents and entries are kept until the end.
+    held: usize,
 }
 
 impl Sources {
-    /// Has `examine` read each object of `input`, on any thread, and gives the facts to `fold` in order.
+    /// Has `examine` read each object of `input`, on any thread. Then gives the facts, in order, to
+    /// `fold`, which says whether it keeps anything of them.
     pub(super) fn read<Scratch: Default, Fact>(
         &mut self,
         (flag, input): (&'static str, Input),
         threads: usize,
         examine: impl Fn(Value, Place, &mut Scratch) -> Result<Fact, String> + Sync,
-        mut fold: impl FnMut(Fact) + Send,
+        mut fold: impl FnMut(Fact) -> bool + Send,
     ) -> Result<(), Error> {
         let file = self.files.len();
         self.files.push(input.name());
@@ -40,12 +47,21 @@ impl Sources {
                 Ok(())
             },
             |facts, _, _| {
-                facts.iter_mut().filter_map(Option::take).for_each(&mut fold);
-                Ok(())
+                let kept = facts.iter_mut().filter_map(Option::take).map(&mut fold);
+                self.hold(kept.filter(|&is_kept| is_kept).count())
             },
         )?;
         self.inputs.extend(digests.into_iter().map(|digest| (flag, digest)));
         Ok(())
+    }
+
+    /// Makes sure that there is room to go on, and to judge all that is held with `more` added.
+    pub(super) fn hold(&mut self, more: usize) -> Result<(), Error> {
+        self.held += more;
+        require_room(WORTH_ASKING + self.held * ROOM_TO_JUDGE_ONE).map_err(|_| {
+            let cause = format!("out of memory after {} documents and entries", self.held);
+            Error::new(ErrorKind::Exhausted, cause).and("corroborate a shorter period")
+        })
     }
 
     /// The digests of the inputs, by flag.

@@ -351,3 +351,17 @@ fn the_evidence_binds_each_input_to_its_flag_and_every_option() {
         evidence[0].contains(&format!(r#"{{"audit_logs":["{log}"],"evidence":["{documents}"]}}"#))
     );
 }
+
+#[test]
+fn leftover_calls_of_several_keys_keep_the_order_of_one_line() {
+    let seal = call(20)
+        .replace("compliance-evidence", "gateway-seal")
+        .replace("compliance-bridge", "gateway");
+    let options =
+        CorroborateOptions { key_families: SigningKey::ALL.to_vec(), ..Default::default() };
+    let run = try_run(&[format!("[{seal},{}]", call(10))], &[], &options).unwrap();
+    assert_eq!(
+        Vec::from_iter(run.findings().map(|found| found.time)),
+        [time(21), time(11)].map(Some)
+    );
+}
