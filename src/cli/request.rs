@@ -33,6 +33,7 @@ impl AuditRequest {
         options.checkpoint = args.path("--checkpoint")?;
         options.accept_earlier_findings = args.number("--accept-earlier-findings")?;
         options.from_sequence = args.each("--from-sequence", "N or CHAIN_ID=N", start)?;
+        options.period = args.text("--period")?.map(|text| text.parse()).transpose()?;
         options.threads = args.threads()?;
         let max_findings = args.one("--max-findings", "a whole number or all", most_findings)?;
         Ok(Self { files, options, max_findings })

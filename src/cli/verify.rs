@@ -20,8 +20,8 @@ Several files, or a folder of them, are one log. Dumps of a stream may overlap, 
 Examples:
   sealcheck verify events.jsonl
   gzip -dc stream.jsonl.gz | sealcheck verify - --require-genesis --format json
-  sealcheck verify q1/ --custody-key evidence.pem --checkpoint-out q1.checkpoint
-  sealcheck verify q2/ --custody-key evidence.pem --checkpoint q1.checkpoint
+  sealcheck verify bucket/ --custody-key key.pem --period 2026-Q1 --checkpoint-out q1.checkpoint
+  sealcheck verify bucket/ --custody-key key.pem --period 2026-Q2 --checkpoint q1.checkpoint
 
 Input:
   --trace FILE...                  Read the files as a trace
@@ -39,6 +39,9 @@ Output:
                                    --adapter-commit, --runner-org and --runner-identity
 
 Audit periods:
+  --period 2026-Q3|2026-07|DAY..DAY
+                                   Audit these UTC days of a whole archive, and show that none
+                                   of their batches is missing
   --checkpoint-out FILE            Save the state for the next period
   --checkpoint FILE                Go on from the period before
   --accept-earlier-findings N      Let this period pass though earlier ones had N findings

@@ -1,5 +1,6 @@
 //! A batch's attestation as a typed value (SPEC.md, "The members of an attestation").
 
+use super::stream_id::StreamId;
 use crate::crypto::p256::Signature;
 use crate::crypto::{Digest, decode_hex, sha256};
 use crate::id::Id;
@@ -29,6 +30,8 @@ pub struct Signed {
     pub key_id: Id,
     /// Unless its value is not in the encoding of that algorithm.
     pub signature: Option<Signature>,
+    /// Whether its value is in the encoding that other providers use.
+    pub is_in_other_encoding: bool,
     /// Of the bytes that are signed.
     pub digest: Digest,
 }
@@ -61,9 +64,19 @@ impl Attestation {
             deployment_posture: deployment_posture.as_id(),
         })
     }
+
+    /// The id that gives the batch its day, if it is one.
+    pub fn first_id(&self) -> Option<StreamId> {
+        StreamId::parse(&self.first_stream_id.text())
+    }
 }
 
 impl Signed {
+    /// Whether `algorithm` writes `r` and `s` as they are, and not in DER.
+    pub fn is_raw(algorithm: &Id) -> bool {
+        algorithm.is("AZURE_KEYVAULT_HSM")
+    }
+
     pub fn read(attestation: Value) -> Result<Self, Misfit> {
         let_members!(attestation =>
             schema, deployment_posture, signature_status, evidentiary, signature
@@ -80,16 +93,20 @@ impl Signed {
 
         let_members!(signature.must_be("an object", Value::as_object)? => algorithm, key_id, value);
         let (algorithm, key_id, value) = (algorithm.text()?, key_id.text()?, value.text()?);
-        let decode = match algorithm {
-            "AZURE_KEYVAULT_HSM" => Signature::from_raw,
-            _ => Signature::from_der,
-        };
+        let (algorithm, bytes) = (Id::new(algorithm), decode_hex(value).unwrap_or_default());
+        let mut decoders = [Signature::from_der, Signature::from_raw];
+        if Self::is_raw(&algorithm) {
+            decoders.reverse();
+        }
+        let [own, other] = decoders;
+        let signature = own(&bytes);
         let mut signed = String::with_capacity(1024);
         attestation.write_canonical_without(Some("signature"), &mut signed);
         Ok(Self {
-            algorithm: Id::new(algorithm),
+            algorithm,
             key_id: Id::new(key_id),
-            signature: decode_hex(value).and_then(|bytes| decode(&bytes)),
+            signature,
+            is_in_other_encoding: signature.is_none() && other(&bytes).is_some(),
             digest: sha256(signed.as_bytes()),
         })
     }

@@ -5,13 +5,16 @@ use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use super::attestation::{Attestation, Signed};
+use super::link::Binding;
 use super::listing::{Batch, Suffix};
 use super::record::{Record, RecordReader};
+use super::stream_id::StreamId;
 use crate::crypto::{Digest, Sha256, sha256};
 use crate::fault::{Breaches, Fault};
 use crate::id::Id;
-use crate::input::{Chunk, Framing, MAX_ENTRY, MAX_HELD, Reader, read_file};
-use crate::json::Document;
+use crate::input::{Chunk, Framing, MAX_ENTRY, MAX_HELD, Packaging, Reader, read_file};
+use crate::json::{self, Document, MAX_WHOLE, without_mark};
+use crate::time::Time;
 use crate::verdict::Error;
 
 /// Room to work in, reused from batch to batch.
@@ -36,8 +39,10 @@ pub struct Contents {
 /// A batch file.
 pub struct Data {
     pub digest: Digest,
-    /// If it is not the attested file, its digest with each CRLF made LF.
-    pub digest_without_cr: Option<Digest>,
+    /// If it is not the attested file, its digest with no byte-order mark and each CRLF made LF.
+    pub digest_as_written: Option<Digest>,
+    /// If it was compressed or re-encoded. It then has no lines.
+    pub packaging: Option<Packaging>,
     pub lines: Vec<Line>,
     /// The first line that is no strict JSON object.
     pub first_unreadable: Option<u64>,
@@ -52,7 +57,99 @@ pub struct Line {
     pub has_sequence_as_string: bool,
 }
 
+/// A `stream_key` and a `chain_id`.
+pub type ChainKey = (Id, Id);
+
+/// The part of a chain that a batch holds: as attested, or else as its name and records show.
+pub struct Extent {
+    pub chain: ChainKey,
+    pub first: u64,
+    pub last: u64,
+    pub first_id: Option<StreamId>,
+    pub last_record_hash: Option<Id>,
+    pub opening: Opening,
+    /// One for each record.
+    pub stamps: Vec<Stamp>,
+    /// If it is readable, with the digest of its file.
+    pub attestation: Option<(Attestation, Digest)>,
+}
+
+/// What a batch shows of the start of its chain.
+#[derive(PartialEq)]
+pub enum Opening {
+    Unbound,
+    Bound(Box<Binding>),
+    /// It should start with record 0, which could not be read.
+    Unreadable,
+    /// It starts above 0.
+    MidChain,
+}
+
+/// When a record was appended.
+pub struct Stamp {
+    pub line: u64,
+    pub sequence: Option<u64>,
+    pub id: Option<StreamId>,
+}
+
+impl Extent {
+    /// `listed` is the chain that the batch is of, unless its attestation names another.
+    pub fn of(
+        batch: &Batch,
+        listed: &ChainKey,
+        attestation: Option<(Attestation, Digest)>,
+        lines: &[Line],
+    ) -> Self {
+        let stamps = Vec::from_iter(lines.iter().map(|line| Stamp {
+            line: line.number,
+            sequence: line.record.link.sequence,
+            id: line.stream_id.as_ref().and_then(|id| StreamId::parse(&id.text())),
+        }));
+        let attested = attestation.as_ref().map(|(attestation, _)| attestation);
+        let named = (batch.range.0.min(MAX_WHOLE), batch.range.1.min(MAX_WHOLE));
+        let (first, last) = attested.map_or(named, |it| (it.first_sequence, it.last_sequence));
+        let link_at = |line: Option<&'_ Line>, sequence| {
+            line.map(|line| line.record.link.clone()).filter(|link| link.sequence == Some(sequence))
+        };
+        Self {
+            chain: attested
+                .map_or(listed.clone(), |it| (it.stream_key.clone(), it.chain_id.clone())),
+            first,
+            last,
+            first_id: attested.map_or(stamps.first().and_then(|it| it.id), Attestation::first_id),
+            last_record_hash: match attested {
+                Some(attested) => Some(attested.last_record_hash.clone()),
+                None => link_at(lines.last(), last).and_then(|link| link.record_hash).map(Id::from),
+            },
+            opening: match first {
+                0 => link_at(lines.first(), 0).map_or(Opening::Unreadable, |genesis| {
+                    genesis.binding.map_or(Opening::Unbound, Opening::Bound)
+                }),
+                _ => Opening::MidChain,
+            },
+            stamps,
+            attestation,
+        }
+    }
+
+    /// That of its first id.
+    pub fn time(&self) -> Option<Time> {
+        self.first_id?.time()
+    }
+
+    pub fn declares_gap(&self) -> bool {
+        self.attestation.as_ref().is_some_and(|(attestation, _)| attestation.declares_gap)
+    }
+}
+
 impl BatchReader {
+    /// The attestation alone, if it is readable.
+    pub fn attestation(&mut self, batch: &Batch) -> Result<Option<Attestation>, Error> {
+        let Some(suffix) = batch.attestation() else { return Ok(None) };
+        let bytes = read_file(&batch.path(suffix), MAX_ENTRY)?;
+        Ok(self.document.parse_file(&bytes).ok().and_then(|value| Attestation::read(value).ok()))
+    }
+
     pub fn read(&mut self, batch: &Batch) -> Result<Contents, Error> {
         let signed = Err(Fault::AttestationMissing);
         let mut contents = Contents { files: Vec::new(), attestation: None, signed, data: None };
@@ -62,7 +159,7 @@ impl BatchReader {
                 let digest = sha256(&bytes);
                 contents.files.push((suffix, digest, bytes.len() as u64));
                 if batch.attestation() == Some(suffix) {
-                    contents.signed = self.attestation(&bytes, suffix, |attestation| {
+                    contents.signed = self.parse(&bytes, suffix, |attestation| {
                         contents.attestation = Some((attestation, digest));
                     });
                 }
@@ -74,7 +171,7 @@ impl BatchReader {
             let attested =
                 contents.attestation.as_ref().map(|(it, _)| it.content_sha256.as_digest());
             if attested.is_some_and(|attested| attested != Some(data.digest)) {
-                data.digest_without_cr = digest_without_cr(&path).ok();
+                data.digest_as_written = digest_as_written(&path).ok();
             }
             contents.files.push((Suffix::Data, data.digest, length));
             contents.data = Some(data);
@@ -83,14 +180,19 @@ impl BatchReader {
     }
 
     /// Gives the attestation to `keep` if it is readable, whatever its signature.
-    fn attestation(
+    fn parse(
         &mut self,
         bytes: &[u8],
         suffix: Suffix,
         keep: impl FnOnce(Attestation),
     ) -> Result<Signed, Fault> {
         let unreadable = |cause: String| Fault::AttestationUnreadable { cause };
-        let value = self.document.parse_file(bytes).map_err(|it| unreadable(it.to_string()))?;
+        let value =
+            self.document.parse_file(bytes).map_err(|error| match Packaging::of(bytes) {
+                Some(packaging) => Fault::AttestationRepackaged { packaging: packaging.name },
+                None if error.fault == json::Fault::CutShort => Fault::AttestationCutShort,
+                None => unreadable(error.to_string()),
+            })?;
         keep(Attestation::read(value).map_err(|misfit| unreadable(misfit.to_string()))?);
         match suffix {
             Suffix::Signed => {
@@ -104,7 +206,11 @@ impl BatchReader {
         let mut reader = Reader::open(path, Framing::Lines)?;
         let (mut lines, mut first_unreadable) = (Vec::new(), None);
         while !reader.source.is_empty() {
-            reader.read(&mut self.chunk)?;
+            let outcome = reader.read(&mut self.chunk);
+            if let Some(packaging) = reader.packaging() {
+                return packaged(path, packaging);
+            }
+            outcome?;
             for entry in self.chunk.entries() {
                 let number = entry.line();
                 let parsed = entry.parse(&mut self.document).ok();
@@ -129,14 +235,33 @@ impl BatchReader {
             }
         }
         let digest = reader.source.digest();
-        let data = Data { digest, digest_without_cr: None, lines, first_unreadable };
+        let data =
+            Data { digest, digest_as_written: None, packaging: None, lines, first_unreadable };
         Ok((data, reader.source.length()))
     }
 }
 
-fn digest_without_cr(path: &Path) -> io::Result<Digest> {
+/// A file that is only hashed.
+fn packaged(path: &Path, packaging: Packaging) -> Result<(Data, u64), Error> {
+    let unreadable = |error| Error::unreadable(path.display(), error);
+    let (mut hash, mut length) = (Sha256::new(), 0);
+    let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
+    while let bytes @ [_, ..] = file.fill_buf().map_err(unreadable)? {
+        let count = bytes.len();
+        hash.update(bytes);
+        file.consume(count);
+        length += count as u64;
+    }
+    let (digest, packaging, lines) = (hash.finish(), Some(packaging), Vec::new());
+    Ok((Data { digest, digest_as_written: None, packaging, lines, first_unreadable: None }, length))
+}
+
+fn digest_as_written(path: &Path) -> io::Result<Digest> {
     let (mut hash, mut file, mut line) =
         (Sha256::new(), BufReader::new(File::open(path)?), Vec::new());
+    let head = file.fill_buf()?;
+    let mark = head.len() - without_mark(head).len();
+    file.consume(mark);
     while io::Read::take(&mut file, MAX_ENTRY as u64).read_until(b'\n', &mut line)? > 0 {
         if line.ends_with(b"\r\n") {
             line.remove(line.len() - 2);

@@ -1,5 +1,7 @@
 //! The files of an archive, sorted into batches (SPEC.md, "The folder").
 
+mod digest;
+
 use std::cmp::{Ordering, Reverse};
 use std::collections::HashSet;
 use std::fs::{self, DirEntry};
@@ -7,9 +9,9 @@ use std::io::ErrorKind::PermissionDenied;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::crypto::{Digest, Sha256};
 use crate::time::Day;
 use crate::verdict::Error;
+pub use digest::ArchiveDigest;
 
 /// What file managers, shells and bucket tools leave behind: whole names, in lower case.
 const LITTER: [&str; 4] = ["thumbs.db", "ehthumbs.db", "desktop.ini", ".ds_store"];
@@ -31,7 +33,7 @@ const PADDED_DIGITS: usize = 12;
 
 #[derive(Default)]
 pub struct Listing {
-    /// In the order in which they are checked.
+    /// By chain, and then by their ranges.
     pub batches: Vec<Batch>,
     /// Files among the batches that belong to none.
     pub strays: Vec<Unchecked>,
@@ -46,6 +48,8 @@ pub struct Listing {
 pub struct Unchecked {
     from_root: String,
     pub path: PathBuf,
+    /// That of its folder.
+    day: Option<Day>,
 }
 
 /// The files of one folder that share a stem. An archive may have millions, so it owns no text.
@@ -132,12 +136,11 @@ impl Batch {
     }
 
     /// The day that its folders below the root name, as `YYYY/MM/DD`.
-    #[allow(dead_code, reason = "audit periods are to use it")]
     pub fn day(&self) -> Option<Day> {
         self.folder.day
     }
 
-    /// Batches are checked in this order, and files that agree in it are one batch.
+    /// Batches are listed in this order.
     fn order(&self) -> impl Ord {
         (&self.folder.name, self.range, &self.folder.from_root, Reverse(self.widths))
     }
@@ -174,6 +177,13 @@ impl Folder {
 impl Listing {
     pub fn of(archive: &Path) -> Result<Self, Error> {
         Self::walk(archive, &mut |_| ())
+    }
+
+    /// A bucket goes on growing after a period, and that changes nothing in it.
+    pub fn leave_out_unchecked_after(&mut self, last: Day) {
+        for files in [&mut self.strays, &mut self.misplaced] {
+            files.retain(|file| file.day.is_none_or(|day| day <= last));
+        }
     }
 
     fn walk(archive: &Path, visit: &mut dyn FnMut(&DirEntry)) -> Result<Self, Error> {
@@ -240,6 +250,7 @@ impl Listing {
             let unchecked = || Unchecked {
                 from_root: format!("{}{name}", folder.from_root),
                 path: entry.path(),
+                day: folder.day,
             };
             match batch {
                 Some(batch) if !is_aside && kind.is_file() => batches.push(batch),
@@ -305,49 +316,7 @@ fn at(path: &Path) -> impl Fn(std::io::Error) -> Error {
     move |error| Error::unreadable(path.display(), error)
 }
 
-/// The digest of an archive, gathered from the files that were read, in any order.
-pub struct ArchiveDigest<'a> {
-    listing: &'a Listing,
-    files: Vec<FileDigest<'a>>,
-}
-
-/// It is packed because two of these are most of what a run holds for a batch.
-#[repr(C, packed)]
-struct FileDigest<'a> {
-    batch: &'a Batch,
-    suffix: Suffix,
-    digest: Digest,
-}
-
-impl<'a> ArchiveDigest<'a> {
-    pub fn new(listing: &'a Listing) -> Self {
-        Self { listing, files: Vec::with_capacity(2 * listing.batches.len()) }
-    }
-
-    pub fn add(&mut self, batch: &'a Batch, suffix: Suffix, digest: Digest) {
-        self.files.push(FileDigest { batch, suffix, digest });
-    }
-
-    /// Hashes the files as `sha256sum` lists them, and then the names of those left unchecked.
-    pub fn finish(mut self) -> Digest {
-        self.files
-            .sort_unstable_by(|a, b| Batch::path_order((a.batch, a.suffix), (b.batch, b.suffix)));
-        let mut hash = Sha256::new();
-        for FileDigest { batch, suffix, digest } in self.files {
-            hash.update(format!("{digest}  {}\n", batch.path_below_root(suffix)).as_bytes());
-        }
-        let Listing { strays, misplaced, .. } = self.listing;
-        for (kind, files) in [("stray", strays), ("misplaced", misplaced)] {
-            for file in files {
-                // No name holds a NUL, so one name cannot pass for two.
-                hash.update(format!("{kind}  {}\0", file.from_root).as_bytes());
-            }
-        }
-        hash.finish()
-    }
-}
-
-const _: () = assert!(size_of::<Batch>() <= 32 && size_of::<FileDigest>() <= 41);
+const _: () = assert!(size_of::<Batch>() <= 32);
 
 #[cfg(test)]
 mod tests;

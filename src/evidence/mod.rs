@@ -17,6 +17,7 @@ mod record;
 mod refusal;
 mod request;
 mod ruling;
+pub mod stream_id;
 mod wrapped;
 
 pub use debit::{Amounts, Commit, Rollback, RollbackStatus};

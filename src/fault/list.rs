@@ -249,22 +249,26 @@ faults! {
         7 Firm KeyUnknown { key_id: Id },
         8 Firm SignatureWrong { key_id: Id },
         9 Firm PlainFileUnsigned,
+        10 Firm AttestationCutShort,
+        11 Firm AttestationRepackaged { packaging: &'static str },
+        12 Firm SignatureInOtherEncoding { algorithm: Id, is_der: bool },
     }
     CustodyDigest {
         1 Undecided StrayFile,
         2 Firm BatchFileMissing,
         3 Firm ContentDiffers { found: Digest, attested: Id },
-        4 Firm LineEndsConverted,
+        4 Firm SavedAsText,
         5 Firm DataKeyWrong { due: String },
         6 Firm BatchMoved { data_key: String },
         7 Firm CountsDisagree { found: u64, attested: u64, first: u64, last: u64 },
         8 Firm RecordNotAttested { line: u64, member: &'static str, attested: Id },
         9 Firm LineIsNoRecord { line: u64 },
         10 Undecided BatchMisplaced,
+        11 Firm BatchRepackaged { packaging: &'static str },
     }
     CustodyContinuity {
         1 Firm BatchesMissing { first: u64, last: u64 },
-        2 Firm BatchesOverlap { first: u64, last: u64 },
+        2 Firm StreamIdDoesNotRise { line: u64, found: String, previous: String },
         3 Firm BatchLinkBroken { found: Id, due: Id },
         4 Firm LossDeclared { before: u64 },
         5 Firm BoundToNoEnd,
@@ -273,6 +277,11 @@ faults! {
         8 Firm UnboundAfterGap,
         9 Firm SecondUnboundChain { first: Id },
         10 Firm PosturesDiffer { found: Id, first: Id },
+        11 Firm StreamIdMalformed { line: u64 },
+        12 Undecided TooLittleContext { stream_key: Id, asked_for: Time, found: Option<Time> },
+        13 Undecided WitnessMissing { stream_key: Id, asked_for: Time, found: Option<Time> },
+        14 Firm WitnessUnlinked { chain_id: Id, last: u64 },
+        15 Undecided LateStartUnproven { stream_key: Id, asked_for: Time, found: Option<Time> },
     }
 }
 

@@ -37,9 +37,14 @@ pub fn with_saved(
     if let (Some(path), None) = (&options.custody_key, &options.custody_key_bytes) {
         options.custody_key_bytes = Some(read_file(path, MAX_ENTRY)?);
     }
+    let own_heads = options.expected.head_hashes.clone();
     let expected = options.expected.or_saved(saved);
     options.expected =
         expected.ok_or_else(|| record.refusal("its options are not those of verify"))?;
+    // In a period, a head stands in for a witness.
+    if options.period.is_some() {
+        options.expected.head_hashes = own_heads;
+    }
     Ok(options)
 }
 

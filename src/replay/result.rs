@@ -224,6 +224,8 @@ fn is_judged_apart(path: &[Segment]) -> bool {
         path,
         [Member("proof_ref")]
             | [Member("developer_fields"), Member("schema")]
+            // Litter is no part of the evidence, and each copy gathers its own.
+            | [Member("developer_fields"), Member("coverage"), Member("litter")]
             | [Member("developer_fields"), Member("evidence"), Member("ruleset")]
     )
 }

@@ -157,6 +157,9 @@ pub(super) fn coverage(audit: &Audit) -> Json {
     }
     if audit.mode() == Mode::Archive {
         members.push(("batches", coverage.batches.into()));
+        members.push(("context_batches", coverage.context_batches.into()));
+        members.push(("witnesses", coverage.witnesses.into()));
+        members.push(("litter", coverage.litter.into()));
         members.push(("batches_without_posture", coverage.batches_without_posture.into()));
         members.push(("deployment_postures", Json::array(coverage.postures.clone())));
     }

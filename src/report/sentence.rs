@@ -5,6 +5,7 @@ use crate::fault::{Fault, Fault::*, Shortfall};
 use crate::id::Id;
 use crate::json::quoted;
 use crate::models::governance::{Phase, StateClass, reached};
+use crate::time::Time;
 
 pub fn sentence(fault: &Fault) -> String {
     match fault {
@@ -362,7 +363,16 @@ pub fn sentence(fault: &Fault) -> String {
             format!("an outage is no refusal, so it must have no {member}")
         }
 
-        AttestationMissing => "the batch has no attestation".into(),
+        AttestationMissing => {
+            "the batch has no attestation; if the copy was under way, copy it again".into()
+        }
+        AttestationCutShort => "the attestation is cut short; copy it again".into(),
+        AttestationRepackaged { packaging } => repackaged("attestation", packaging),
+        SignatureInOtherEncoding { algorithm, is_der } => {
+            let (der, raw) = ("DER", "the raw bytes of r and s");
+            let (found, due) = if *is_der { (der, raw) } else { (raw, der) };
+            format!("the signature is {found}, but {algorithm} writes {due}")
+        }
         AttestationUnreadable { cause } => format!("the attestation cannot be read: {cause}"),
         BatchUnsigned => "the batch is unsigned, so it is not evidence".into(),
         DevelopmentSigner { algorithm } => format!("{algorithm} is a development signer"),
@@ -381,9 +391,10 @@ pub fn sentence(fault: &Fault) -> String {
         ContentDiffers { found, attested } => {
             format!("the file hashes to {found}, but {attested} was attested")
         }
-        LineEndsConverted => "the file's line ends were converted from LF to CRLF, and nothing \
-                              else was changed; copy it again in binary mode"
+        SavedAsText => "the file was saved as text, with CRLF line ends or a byte-order mark, and \
+                        nothing else was changed; copy it again in binary mode"
             .into(),
+        BatchRepackaged { packaging } => repackaged("batch", packaging),
         DataKeyWrong { due } => format!("data_key must end in {}", quoted(due)),
         BatchMoved { data_key } => {
             format!("the batch was moved or renamed: it was attested as {data_key:.200}")
@@ -397,9 +408,31 @@ pub fn sentence(fault: &Fault) -> String {
         }
         LineIsNoRecord { line } => format!("line {line} is not a strict JSON object"),
         BatchesMissing { first, last } => format!("{} before this batch", missing(*first, *last)),
-        BatchesOverlap { first, last } => {
-            format!("records {first} to {last} are in an earlier batch too")
+        StreamIdMalformed { line } => format!("line {line} has no Redis id as its stream_id"),
+        StreamIdDoesNotRise { line, found, previous } => {
+            format!("line {line} has the Redis id {found}, which does not rise above {previous}")
         }
+        TooLittleContext { stream_key, asked_for, found } => format!(
+            "stream {stream_key} began before its first batch here, so requests may reach into the \
+             period unseen: asked for batches from {asked_for}, found {}; copy earlier batches, or \
+             give --checkpoint or --from-sequence",
+            dated("them from", *found)
+        ),
+        WitnessMissing { stream_key, asked_for, found } => format!(
+            "no later batch shows that stream {stream_key} is complete: asked for records up to \
+             {asked_for}, found {}; copy its next batch too or, if it was retired, give its last \
+             hash as --expected-head-hash",
+            dated("them up to", *found)
+        ),
+        WitnessUnlinked { chain_id, last } => format!(
+            "this batch follows the period, but does not link to its last record, {last} of chain \
+             {chain_id}, so the period's end may be lost"
+        ),
+        LateStartUnproven { stream_key, asked_for, found } => format!(
+            "stream {stream_key} has batches only after the period, and the first is no signed \
+             start of a stream: asked for batches from {asked_for}, found {}",
+            dated("them from", *found)
+        ),
         BatchLinkBroken { found, due } => format!("first_prev_hash must be {due}, found {found}"),
         LossDeclared { before } => {
             format!("the custodian declared that records were lost before {before}")
@@ -427,6 +460,14 @@ pub fn sentence(fault: &Fault) -> String {
 }
 
 const END_LOST: &str = "so the end of the chain before it may be lost";
+
+fn repackaged(what: &str, packaging: &str) -> String {
+    format!("the {what} is {packaging}, so it was not read; copy it again as it is in the bucket")
+}
+
+fn dated(what: &str, time: Option<Time>) -> String {
+    time.map_or("none with a date".into(), |time| format!("{what} {time}"))
+}
 
 fn missing(first: u64, last: u64) -> String {
     if first == last {

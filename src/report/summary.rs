@@ -31,6 +31,13 @@ pub fn headline(audit: &Audit) -> String {
         }
     };
     let mut notes = shortened(audit.chains().iter().filter_map(start).collect());
+    if let Some(period) = audit.coverage.period {
+        let mut days = format!("{} to {}", period.first(), period.last());
+        if let context @ 1.. = audit.coverage.context_batches {
+            days += &format!(", with {} before it only as context", counted(context, "batch"));
+        }
+        notes.insert(0, days);
+    }
     if let Some(posture) = audit.coverage.postures.first() {
         notes.push(match audit.coverage.batches_without_posture {
             0 => format!("posture {}", name(posture)),
@@ -73,9 +80,15 @@ pub fn facts(audit: &Audit) -> Vec<(&'static str, String)> {
         count => format!("{} came again, and were checked once", counted(count, "record")),
     };
 
+    let litter = match coverage.litter {
+        0 => String::new(),
+        count => format!("{} of litter, such as Thumbs.db", counted(count, "file")),
+    };
+
     let mut facts = vec![
         ("Checked", checked),
         ("Repeated", repeated),
+        ("Ignored", litter),
         ("Types", counts(coverage.event_types.counts())),
         ("Verdicts", counts(verdicts.filter(|&(_, count)| count > 0).collect())),
         ("Failed tiers", counts(coverage.failing_tiers.counts())),
@@ -137,7 +150,9 @@ pub fn not_checked(audit: &Audit) -> Vec<(&'static str, String)> {
     let text = "Whether the gateway failed to write any record: --publish-failures was not given.";
     limit("publish_failures", has_chain && !coverage.has_failure_count, text);
     let text = "Whether newer records exist: compare the head with one obtained elsewhere.";
-    limit("after_head", has_chain, text);
+    limit("after_head", has_chain && coverage.period.is_none(), text);
+    let text = "Anything after the period, and any stream of which no batch was handed over.";
+    limit("outside_period", coverage.period.is_some(), text);
     let text = "Whether the gateway logged the truth, or each tier's own answer was right.";
     limit("gateway", true, text);
     limits

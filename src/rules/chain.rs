@@ -105,6 +105,15 @@ impl Chain {
         self.first == Some(0)
     }
 
+    /// Whether each of these sequences was checked, or lies before the declared start.
+    pub fn has_seen(&self, (first, last): (u64, u64)) -> bool {
+        let before_slice = self.first.and_then(|first| first.checked_sub(1)).map(|end| (0, end));
+        let mut unseen = before_slice.iter().chain(&self.missing).chain(&self.unnamed);
+        let claimed = first.max(self.declared_start.unwrap_or(0));
+        self.last.is_some_and(|(reached, _)| first <= last && last <= reached)
+            && !unseen.any(|&(from, to)| from.max(claimed) <= to.min(last))
+    }
+
     /// SPEC.md, "A declared start": a record before it is only context.
     pub fn is_context(&self, link: &Link) -> bool {
         link.sequence.zip(self.declared_start).is_some_and(|(sequence, start)| sequence < start)

@@ -1,35 +1,34 @@
 //! SPEC.md, "Each batch": it is signed, and it is what was signed.
 
+use crate::crypto::p256::{PublicKey, Signature};
 use crate::evidence::attestation::{Attestation, Signed};
 use crate::evidence::batch::{Data, Line};
 use crate::evidence::keys::Keys;
 use crate::fault::{Breaches, Fault, Fault::*};
 use crate::id::Id;
 
-/// `likely_key` only decides which key is tried first: neighbouring batches mostly share theirs.
-pub fn custody_signature(
+/// The signature, and the keys that may have made it.
+pub fn is_verifiable<'k>(
     signed: &Signed,
-    keys: &Keys,
-    likely_key: &mut usize,
-) -> Result<(), Fault> {
-    let Signed { algorithm, key_id, signature, digest } = signed;
-    let name = algorithm.text();
+    keys: &'k Keys,
+) -> Result<(Signature, &'k [PublicKey]), Fault> {
+    let (algorithm, name) = (signed.algorithm.clone(), signed.algorithm.text());
     if matches!(&*name, "SOFTWARE_ED25519" | "HS256") || name.starts_with("HMAC_") {
-        return Err(DevelopmentSigner { algorithm: algorithm.clone() });
+        return Err(DevelopmentSigner { algorithm });
     }
-    let Some(signature) = signature else {
-        return Err(SignatureMalformed { algorithm: algorithm.clone() });
-    };
-    let keys = keys.candidates(&key_id.text());
-    if keys.is_empty() {
-        return Err(KeyUnknown { key_id: key_id.clone() });
+    if signed.is_in_other_encoding {
+        return Err(SignatureInOtherEncoding { is_der: Signed::is_raw(&algorithm), algorithm });
     }
-    let mut in_turn = (0..keys.len()).map(|turn| (*likely_key + turn) % keys.len());
-    let Some(signer) = in_turn.find(|&key| keys[key].verifies(digest, signature)) else {
-        return Err(SignatureWrong { key_id: key_id.clone() });
-    };
-    *likely_key = signer;
-    Ok(())
+    let Some(signature) = signed.signature else { return Err(SignatureMalformed { algorithm }) };
+    match keys.candidates(&signed.key_id.text()) {
+        [] => Err(KeyUnknown { key_id: signed.key_id.clone() }),
+        keys => Ok((signature, keys)),
+    }
+}
+
+/// `signer` is the one of those keys that verifies the signature, if any does.
+pub fn has_signer(signed: &Signed, signer: Option<usize>) -> Result<usize, Fault> {
+    signer.ok_or_else(|| SignatureWrong { key_id: signed.key_id.clone() })
 }
 
 /// `path` is that of the batch file below the root, with `/` between its names.
@@ -39,6 +38,10 @@ pub fn custody_digest(
     path: &str,
     out: &mut Breaches,
 ) {
+    // Nothing else can be said of a file that is not the text that was written.
+    if let Some(packaging) = data.and_then(|data| data.packaging) {
+        return out.add(BatchRepackaged { packaging: packaging.name });
+    }
     if let Some(attestation) = attestation {
         match data {
             Some(data) => is_attested(attestation, data, out),
@@ -55,8 +58,8 @@ fn is_attested(attestation: &Attestation, data: &Data, out: &mut Breaches) {
     let &Attestation { first_sequence: first, last_sequence: last, entries_count, .. } =
         attestation;
     let attested = attestation.content_sha256.as_digest();
-    if attested.is_some() && attested == data.digest_without_cr {
-        out.add(LineEndsConverted);
+    if attested.is_some() && attested == data.digest_as_written {
+        out.add(SavedAsText);
     } else if attested != Some(data.digest) {
         out.add(ContentDiffers {
             found: data.digest,
@@ -104,8 +107,12 @@ fn names_its_file(attestation: &Attestation, path: &str, out: &mut Breaches) {
     let due = format!("/{}/{first_sequence:012}-{last_sequence:012}.ndjson", chain_id.text());
     if !data_key.ends_with(&due) {
         out.add(DataKeyWrong { due });
-    } else if data_key.rsplit('/').zip(path.rsplit('/')).any(|(attested, found)| attested != found)
-    {
+    } else if !is_where_attested(attestation, path) {
         out.add(BatchMoved { data_key: data_key.clone() });
     }
+}
+
+pub fn is_where_attested(attestation: &Attestation, path: &str) -> bool {
+    let mut names = attestation.data_key.rsplit('/').zip(path.rsplit('/'));
+    names.all(|(attested, found)| attested == found)
 }

@@ -20,6 +20,7 @@
 //! | `refusals`, `fences` | Refusals; Fences |
 //! | `expectations` | Expectations |
 //! | `custody`, `continuity` | Each batch; Across batches |
+//! | `period` | A period of an archive |
 
 mod actuation;
 mod barrier;
@@ -34,6 +35,7 @@ mod expectations;
 mod fences;
 mod in_flight;
 mod narrow;
+pub mod period;
 mod plan;
 pub mod reachable;
 mod refusals;

@@ -10,6 +10,7 @@ use crate::evidence::{Payload, Record, Ruling};
 use crate::fault::Breaches;
 use crate::id::Id;
 use crate::models::governance::{GatewayVerdict, Phase, Profile, Results, StateClass};
+use crate::period::Period;
 use crate::rules::chain::Chain;
 use crate::rules::reachable::Projection;
 use crate::rules::state::{Joins, Unfinished};
@@ -47,7 +48,14 @@ pub struct Coverage {
     pub chains: Vec<ChainCoverage>,
     /// Whether `evidence_loss` had the gateway's own count to judge.
     pub has_failure_count: bool,
+    pub period: Option<Period>,
     pub batches: u64,
+    /// Batches before the period.
+    pub context_batches: u64,
+    /// Batches after it, each of which was to show that a stream is complete.
+    pub witnesses: u64,
+    /// Files that were ignored for their well-known names.
+    pub litter: u64,
     pub postures: Vec<String>,
     pub batches_without_posture: u64,
 }

@@ -8,6 +8,7 @@ use super::checkpoint::Checkpoint;
 use crate::crypto::Digest;
 use crate::evidence::keys::Keys;
 use crate::json::{Json, MAX_WHOLE, Value};
+use crate::period::Period;
 use crate::rule::Mode;
 use crate::rules::Expectations;
 use crate::verdict::Error;
@@ -32,6 +33,8 @@ pub struct Options {
     pub accept_earlier_findings: Option<u64>,
     /// `--from-sequence`: where the audit starts, when there is no checkpoint.
     pub from_sequence: Vec<Start>,
+    /// `--period`: the days of an archive that are audited, and shown to be complete.
+    pub period: Option<Period>,
     /// `--max-findings`: how many are listed, 1,000 by default. All are counted.
     pub max_findings: usize,
     /// `--threads`. The default, 0, is one a core. It never changes the result.
@@ -71,6 +74,7 @@ impl Default for Options {
             checkpoint_bytes: None,
             accept_earlier_findings: None,
             from_sequence: Vec::new(),
+            period: None,
             max_findings: 1000,
             threads: 0,
             progress: None,
@@ -157,12 +161,14 @@ impl Options {
 
     /// Whether a folder is to be an archive, whatever it holds.
     pub(super) fn is_for_archive(&self) -> bool {
-        self.has_keys() || self.mode == Some(Mode::Archive)
+        self.has_keys() || self.period.is_some() || self.mode == Some(Mode::Archive)
     }
 
     /// Whether any option about evidence is given.
     pub(crate) fn is_given(&self) -> bool {
-        let periods = self.has_checkpoint() || self.accept_earlier_findings.is_some();
+        let periods = self.has_checkpoint()
+            || self.accept_earlier_findings.is_some()
+            || self.period.is_some();
         self.mode.is_some() || self.stream_flag().is_some() || periods
     }
 
@@ -175,6 +181,10 @@ impl Options {
         let mut chains: Vec<_> = starts.iter().map(|start| &start.chain_id).collect();
         chains.sort();
         Err(Error::usage(match (mode, self.stream_flag()) {
+            (Mode::Trace | Mode::Stream, _) if self.period.is_some() => {
+                "--period applies to an archive: only a signed batch can show that none is missing"
+                    .into()
+            }
             (Mode::Trace, Some(flag)) => {
                 format!("{flag} applies to a stream, and this input is read as a trace")
             }
@@ -217,6 +227,12 @@ impl Options {
             ("checkpoint", checkpoint.to_option()),
             ("accept_earlier_findings", self.accept_earlier_findings.into()),
             ("from_sequence", from_sequence),
+            (
+                "period",
+                self.period
+                    .map(|it| Json::array([it.first(), it.last()].map(|day| day.to_string())))
+                    .into(),
+            ),
         ]);
         Json::object(expectations(&self.expected).into_iter().chain(trust))
     }

@@ -112,7 +112,7 @@ impl<'a> Driver<'a> {
     pub fn chain(&mut self, name: &Id, stream_key: &Id) -> ChainRow {
         let row = self.state.joins.chain_row(name, stream_key);
         let chain = self.state.joins.chain(row);
-        chain.declared_start = self.options.start_of(&name.text()).or(chain.declared_start);
+        chain.declared_start = self.options.start_of(&name.text()).max(chain.declared_start);
         row
     }
 
@@ -186,6 +186,11 @@ impl<'a> Driver<'a> {
         }
     }
 
+    /// Adds the breaches of a chain as a whole.
+    pub fn of_chain(&mut self, chain_id: &Id, breaches: &Breaches) {
+        self.findings.add(Subject { chain_id: Some(chain_id), ..Subject::default() }, breaches);
+    }
+
     pub fn finish(mut self, inputs: Vec<InputDigest>) -> Result<Audit, Error> {
         if self.mode != Mode::Trace {
             self.judge_expectations();
@@ -251,6 +256,7 @@ impl<'a> Driver<'a> {
             chains.map(|(name, it)| ChainCoverage::of(name, &it.chain, is_archive)).collect();
         coverage.chains.sort_by(|a, b| a.chain_id.cmp(&b.chain_id));
         coverage.count_in_flight(&state.joins);
+        coverage.period = self.options.period;
         coverage.migrated_requests = state.migrated_requests;
         coverage.has_failure_count = self.options.expected.publish_failures.is_some();
         let mut postures: Vec<_> = state.custody.postures.iter().collect();

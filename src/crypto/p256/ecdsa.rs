@@ -26,6 +26,7 @@ impl PublicKey {
     }
 
     /// Whether this key's holder made `signature` over the message that has this digest.
+    #[cfg(test)]
     pub fn verifies(&self, digest: &Digest, signature: &Signature) -> bool {
         verify_each(&[(self, digest, signature)])[0]
     }
@@ -41,7 +42,7 @@ pub struct SignedDigest<'a> {
     pub likely_key: usize,
 }
 
-/// For each item, the place of a key that [`PublicKey::verifies`] it, or `None` if none does.
+/// For each item, the place of a key that verifies it, or `None` if none does.
 ///
 /// Every item is judged by itself and exactly: nothing is drawn at random, and a bad one has no
 /// effect on the others. They only share their divisions. Give 16 or more at a time, and each

@@ -1,5 +1,5 @@
 use super::*;
-use crate::crypto::sha256;
+use crate::crypto::{Digest, sha256};
 
 const BATCH: &str = "000000000000-000000000002.ndjson";
 
@@ -23,7 +23,7 @@ impl Archive {
 
     fn digest(&self) -> Digest {
         let listing = self.listing();
-        let mut digest = ArchiveDigest::new(&listing);
+        let mut digest = ArchiveDigest::new(&listing, listing.batches.iter());
         for batch in &listing.batches {
             for suffix in Suffix::ALL.into_iter().filter(|&suffix| batch.has(suffix)) {
                 digest.add(batch, suffix, sha256(b""));

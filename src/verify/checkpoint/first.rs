@@ -141,9 +141,9 @@ impl Migration<'_> {
                     (chain_key()?, fields(value)?);
                 let (sequence, attestation) = (sequence.as_whole()?, digest(attestation)?);
                 self.streams.insert(chain.clone(), stream.clone());
-                custody
-                    .ends
-                    .insert((stream, chain), End { sequence, record_hash: id(hash)?, attestation });
+                let (record_hash, attestations) = (Some(id(hash)?), [attestation].into());
+                let end = End { sequence, record_hash, attestations, stream_id: None };
+                custody.set_end(&(stream, chain), end);
             }
             "successor" => _ = custody.successors.insert(chain_key()?, id(value)?),
             "original" => _ = custody.originals.insert(id(key)?, id(value)?),

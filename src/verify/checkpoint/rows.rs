@@ -1,6 +1,10 @@
 //! How each type of the state is written in a row (SPEC.md, "The checkpoint file").
 
+use std::collections::BTreeSet;
+
 use super::saved::{Loader, Saved, Saver, saved_as, saved_as_array, saved_as_choice};
+use crate::crypto::Digest;
+use crate::evidence::stream_id::StreamId;
 use crate::evidence::{Flags, Planned, ReceiptType, Ruling, Terms, TierOutcome};
 use crate::fault::Class;
 use crate::id::Id;
@@ -26,7 +30,7 @@ saved_as_array! {
     Clock { time, now, set_back, horizon, cut }
     Chain { id, first, last, head, missing, unnamed, holes, declared_start, repeat }
     Repeat { start, first, last, last_hash, has_unchecked }
-    End { sequence, record_hash, attestation }
+    End { sequence, record_hash, attestations, stream_id }
     Terms { action, path, ruling, rerun }
     Ruling { flags, plan, outcomes }
     Flags { profile, verdict, phase, seal_present, narrower_present, clamped_params_valid, governed }
@@ -45,6 +49,8 @@ saved_as! {
     Profile as String: |it| it.name().into(), |name| Profile::from_name(&name);
     GatewayVerdict as String: |it| it.name().into(), |name| GatewayVerdict::from_name(&name);
     Phase as String: |it| it.name().into(), |name| Phase::from_name(&name);
+    StreamId as String: |id| id.to_string(), |text| StreamId::parse(&text);
+    BTreeSet<Digest> as Vec<Digest>: |set| Vec::from_iter(set.iter().copied()), |all| Some(BTreeSet::from_iter(all));
     FileRow as u32: |row| row.0, |row| Some(FileRow(row));
     StreamRow as u32: |row| row.0, |row| Some(StreamRow(row));
     ChainRow as u32: |row| row.0, |row| Some(ChainRow(row));

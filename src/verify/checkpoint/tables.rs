@@ -45,7 +45,7 @@ macro_rules! parts {
 pub fn common_parts<'a>(state: &'a mut RunState, places: &'a mut Places) -> Parts<'a> {
     let RunState { inputs, next_indices, trace, joins, custody, migrated_requests } = state;
     let Joins { streams: _, chains: _, seals, debits, open_debits } = joins;
-    let Continuity { ends, successors, originals, postures, first_posture, without_posture } =
+    let Continuity { ends, heads, successors, originals, postures, first_posture, without_posture } =
         custody;
     let Places { count, spans, files } = places;
     parts! {
@@ -60,6 +60,7 @@ pub fn common_parts<'a>(state: &'a mut RunState, places: &'a mut Places) -> Part
         "debits": debits,
         "open_debits": open_debits,
         "last_batches": ends,
+        "heads": heads,
         "successors": successors,
         "originals": originals,
         "postures": postures,

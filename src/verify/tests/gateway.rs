@@ -178,5 +178,9 @@ pub fn successor(id: &str, predecessor: &Batch) -> Vec<Batch> {
         ("previous_chain_head_hash", &*head),
         ("previous_batch_attestation_digest", &*attestation),
     ];
-    batches(&chain(id, &stories(1)[..4], &binding), 2)
+    let last_id = field(&predecessor.attestation, "last_stream_id");
+    let millis: usize = last_id.split('-').next().unwrap().parse().unwrap();
+    let [own, later] = [id.len(), millis + 1].map(|millis| format!("stream_id\":\"{millis}-"));
+    let records = chain(id, &stories(1)[..4], &binding);
+    batches(&Vec::from_iter(records.iter().map(|record| record.replace(&own, &later))), 2)
 }
