@@ -29,12 +29,12 @@ const OTHER_KEYS: [(&[u8], &str); 5] = [
 pub struct KeyError {
     /// Counted from 1.
     line: usize,
-    flaw: Flaw,
+    flaw: KeyFlaw,
 }
 
 /// What is wrong with one key.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Flaw {
+pub enum KeyFlaw {
     NoKey,
     NoBegin,
     NoEnd,
@@ -58,30 +58,30 @@ pub fn public_keys<K>(
     loop {
         let rest = &text[offset..];
         let (begin, end) = match (rest.find(BEGIN), rest.find(END)) {
-            (None, None) if keys.is_empty() => return Err(error(0, Flaw::NoKey)),
+            (None, None) if keys.is_empty() => return Err(error(0, KeyFlaw::NoKey)),
             (None, None) => return Ok(keys),
             (Some(begin), Some(end)) if begin < end => (offset + begin, offset + end),
-            (_, Some(end)) => return Err(error(offset + end, Flaw::NoBegin)),
-            (Some(begin), None) => return Err(error(offset + begin, Flaw::NoEnd)),
+            (_, Some(end)) => return Err(error(offset + end, KeyFlaw::NoBegin)),
+            (Some(begin), None) => return Err(error(offset + begin, KeyFlaw::NoEnd)),
         };
         let key = der_in(&text[begin + BEGIN.len()..end]).and_then(|der| der_key(&der, &on_curve));
         keys.push(key.map_err(|flaw| error(begin, flaw))?);
         let after = text[end..].strip_prefix("-----END PUBLIC KEY-----");
-        offset = text.len() - after.ok_or_else(|| error(begin, Flaw::NoEnd))?.len();
+        offset = text.len() - after.ok_or_else(|| error(begin, KeyFlaw::NoEnd))?.len();
     }
 }
 
 /// The content of one block, given from its label to the start of its last line.
-fn der_in(block: &str) -> Result<Vec<u8>, Flaw> {
+fn der_in(block: &str) -> Result<Vec<u8>, KeyFlaw> {
     let body = match block.split_once("-----") {
-        Some(("PUBLIC KEY", body)) if body.contains(BEGIN) => return Err(Flaw::NoEnd),
+        Some(("PUBLIC KEY", body)) if body.contains(BEGIN) => return Err(KeyFlaw::NoEnd),
         Some(("PUBLIC KEY", body)) => body,
-        Some(("RSA PUBLIC KEY", _)) => return Err(Flaw::NotImplemented("an RSA key")),
-        Some(("CERTIFICATE", _)) => return Err(Flaw::Certificate),
-        Some((label, _)) if label.ends_with("PRIVATE KEY") => return Err(Flaw::PrivateKey),
-        _ => return Err(Flaw::OtherBlock),
+        Some(("RSA PUBLIC KEY", _)) => return Err(KeyFlaw::NotImplemented("an RSA key")),
+        Some(("CERTIFICATE", _)) => return Err(KeyFlaw::Certificate),
+        Some((label, _)) if label.ends_with("PRIVATE KEY") => return Err(KeyFlaw::PrivateKey),
+        _ => return Err(KeyFlaw::OtherBlock),
     };
-    unwrap_base64(body).ok_or(Flaw::NotBase64)
+    unwrap_base64(body).ok_or(KeyFlaw::NotBase64)
 }
 
 /// Line ends may be escaped, as in an environment variable. No base64 digit is a backslash.
@@ -101,18 +101,20 @@ pub fn is_der(bytes: &[u8]) -> bool {
 }
 
 /// The key whose DER form is `der`. `on_curve` makes it from the 64 bytes of x and y.
-pub fn der_key<K>(der: &[u8], on_curve: impl Fn(&[u8; 64]) -> Option<K>) -> Result<K, Flaw> {
+pub fn der_key<K>(der: &[u8], on_curve: impl Fn(&[u8; 64]) -> Option<K>) -> Result<K, KeyFlaw> {
     if let Some(point) = der.strip_prefix(KEY_PREFIX).and_then(|point| point.try_into().ok()) {
-        return on_curve(point).ok_or(Flaw::OffCurve);
+        return on_curve(point).ok_or(KeyFlaw::OffCurve);
     }
     Err(match der {
         // A private key starts with its version, and a certificate with a long sequence.
-        [0x30, _, 0x02, 0x01, ..] | [0x30, 0x81, _, 0x02, 0x01, ..] => Flaw::PrivateKey,
-        [0x30, 0x82, _, _, 0x30, 0x81 | 0x82, ..] => Flaw::Certificate,
+        [0x30, _, 0x02, 0x01, ..] | [0x30, 0x81, _, 0x02, 0x01, ..] => KeyFlaw::PrivateKey,
+        [0x30, 0x82, _, _, 0x30, 0x81 | 0x82, ..] => KeyFlaw::Certificate,
         _ => {
             let holds = |mark: &[u8]| der.windows(mark.len()).any(|window| window == mark);
             let known = OTHER_KEYS.iter().find(|(mark, _)| holds(mark));
-            Flaw::NotImplemented(known.map_or("a damaged key or one of another type", |key| key.1))
+            KeyFlaw::NotImplemented(
+                known.map_or("a damaged key or one of another type", |key| key.1),
+            )
         }
     })
 }
@@ -123,24 +125,24 @@ impl fmt::Display for KeyError {
     }
 }
 
-impl fmt::Display for Flaw {
+impl fmt::Display for KeyFlaw {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Flaw::NoKey => "no key: expected a block that starts -----BEGIN PUBLIC KEY-----",
-            Flaw::NoBegin => "this END line has no BEGIN line before it",
-            Flaw::NoEnd => "the block that starts here has no matching END line",
-            Flaw::PrivateKey => {
+            KeyFlaw::NoKey => "no key: expected a block that starts -----BEGIN PUBLIC KEY-----",
+            KeyFlaw::NoBegin => "this END line has no BEGIN line before it",
+            KeyFlaw::NoEnd => "the block that starts here has no matching END line",
+            KeyFlaw::PrivateKey => {
                 "this is a private key; give its public half (openssl pkey -in FILE -pubout)"
             }
-            Flaw::Certificate => {
+            KeyFlaw::Certificate => {
                 "this is a certificate; give the key in it (openssl x509 -in FILE -pubkey -noout)"
             }
-            Flaw::OtherBlock => "this block is not a PUBLIC KEY",
-            Flaw::NotBase64 => "the key is not valid base64",
-            Flaw::NotImplemented(what) => {
+            KeyFlaw::OtherBlock => "this block is not a PUBLIC KEY",
+            KeyFlaw::NotBase64 => "the key is not valid base64",
+            KeyFlaw::NotImplemented(what) => {
                 return write!(f, "this is {what}; only uncompressed P-256 keys are implemented");
             }
-            Flaw::OffCurve => "the key's point is not on the P-256 curve",
+            KeyFlaw::OffCurve => "the key's point is not on the P-256 curve",
         })
     }
 }

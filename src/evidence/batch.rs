@@ -190,7 +190,7 @@ impl BatchReader {
         let value =
             self.document.parse_file(bytes).map_err(|error| match Packaging::of(bytes) {
                 Some(packaging) => Fault::AttestationRepackaged { packaging: packaging.name },
-                None if error.fault == json::Fault::CutShort => Fault::AttestationCutShort,
+                None if error.flaw == json::Flaw::CutShort => Fault::AttestationCutShort,
                 None => unreadable(error.to_string()),
             })?;
         keep(Attestation::read(value).map_err(|misfit| unreadable(misfit.to_string()))?);
@@ -205,18 +205,18 @@ impl BatchReader {
     fn data(&mut self, path: &Path) -> Result<(Data, u64), Error> {
         let mut reader = Reader::open(path, Framing::Lines)?;
         let (mut lines, mut first_unreadable) = (Vec::new(), None);
-        while !reader.source.is_empty() {
+        let mut hash = Sha256::new();
+        while !reader.is_done() {
             let outcome = reader.read(&mut self.chunk);
             if let Some(packaging) = reader.packaging() {
                 return packaged(path, packaging);
             }
             outcome?;
-            for entry in self.chunk.entries() {
-                let number = entry.line();
-                let parsed = entry.parse(&mut self.document).ok();
-                let Some(object) = parsed.and_then(|entry| entry.value.as_object()) else {
+            self.chunk.add_to(&mut hash);
+            self.chunk.parse_each(&mut self.document, |number, entry| {
+                let Some(object) = entry.ok().and_then(|entry| entry.value.as_object()) else {
                     first_unreadable.get_or_insert(number);
-                    continue;
+                    return Ok(());
                 };
                 if lines.len() == MAX_HELD {
                     let cause = format!("the batch has more than the limit of {MAX_HELD} records");
@@ -232,12 +232,13 @@ impl BatchReader {
                     stream_id: stream_id.map(Id::new),
                     has_sequence_as_string: sequence.is_some(),
                 });
-            }
+                Ok(())
+            })?;
         }
-        let digest = reader.source.digest();
+        let digest = hash.finish();
         let data =
             Data { digest, digest_as_written: None, packaging: None, lines, first_unreadable };
-        Ok((data, reader.source.length()))
+        Ok((data, reader.length()))
     }
 }
 

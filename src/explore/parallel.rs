@@ -4,20 +4,7 @@ use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use crate::memory::has_room;
-
-/// The address space that is asked for before one more thread starts. An allocator may take
-/// 128 MiB for the thread's own heap, and abort if it cannot. The rest is left for the work.
-const ROOM_A_THREAD: usize = 192 << 20;
-
-/// As many of `wanted` threads as there is room for. The one that asks is always among them.
-pub fn threads_with_room(wanted: usize) -> usize {
-    let mut threads = wanted;
-    while threads > 1 && !has_room((threads - 1).saturating_mul(ROOM_A_THREAD)) {
-        threads = threads.div_ceil(2);
-    }
-    threads
-}
+use crate::threads;
 
 /// `items.iter().map(work)`, on up to `threads` threads. The results keep the items' order.
 ///
@@ -35,7 +22,7 @@ pub fn map_in_parallel<T: Sync, R: Send>(
     let mut results = thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, take_items).ok();
         let others: Vec<_> =
-            (1..threads_with_room(threads.min(items.len()))).map_while(spawn).collect();
+            (1..threads::with_room(threads.min(items.len()))).map_while(spawn).collect();
         let mut results = take_items();
         for other in others {
             results.extend(other.join().unwrap_or_else(|panic| resume_unwind(panic)));

@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use super::model::{Claim, Model, Property};
-use super::parallel::{map_in_parallel, threads_with_room};
+use super::parallel::map_in_parallel;
 use super::store::{StateId, StateStore, hash};
 use crate::memory::{OutOfMemory, WORTH_ASKING, require_room, reserve};
+use crate::threads;
 
 /// How many pairs of a state and an action one piece tries.
 const PIECE: usize = 8192;
@@ -134,7 +135,7 @@ impl<'a, M: Model> Search<'a, M> {
         work: impl Fn(Range<usize>) -> R + Sync,
     ) -> Result<Vec<R>, OutOfMemory> {
         let size = PIECE.div_ceil(self.actions.len().max(1));
-        let threads = threads_with_room(self.threads.min(states.len().div_ceil(size)));
+        let threads = threads::with_room(self.threads.min(states.len().div_ceil(size)));
         let heap = if self.widest_heap == 0 { 0 } else { 2 * self.widest_heap + HEAP_SLACK };
         let bytes_a_state = self.actions.len() * (2 * size_of::<Candidate<M::State>>() + heap);
         let mut count = states.len().min(size * threads * PIECES_A_THREAD);

@@ -1,38 +1,33 @@
 //! A run of whole entries from one file, and the parsing of each.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use super::framing::{Framing, Position, Span};
-use super::{hint, redis};
-use crate::json::{self, Document, Value};
+use super::framing::{EntrySpan, Framing};
+use super::origin::Origin;
+use super::redis;
+use crate::crypto::Sha256;
+use crate::json::{Document, ParseError, Value, count, room_to_parse};
+use crate::memory::require_room;
 use crate::verdict::Error;
 
 /// The most entries in a bundle or a batch, whose facts are all held at once.
 pub const MAX_HELD: usize = 250_000;
 
+/// The usual chunk is well below this.
+const LARGE: usize = 1 << 20;
+
 #[derive(Default)]
 pub struct Chunk {
     pub(super) bytes: Vec<u8>,
-    pub(super) spans: Vec<Span>,
+    pub(super) spans: Vec<EntrySpan>,
     pub(super) framing: Framing,
     /// Whether the file has just one entry.
     pub(super) is_alone: bool,
     pub(super) origin: Arc<Origin>,
-}
-
-/// What an error needs to know of a file.
-#[derive(Clone, Default)]
-pub(super) struct Origin {
-    pub name: String,
-    /// Its first bytes.
-    pub head: Vec<u8>,
-}
-
-pub struct Unparsed<'a> {
-    chunk: &'a Chunk,
-    span: &'a Span,
-    /// If it is known to be UTF-8.
-    text: Option<&'a str>,
+    /// How many of the last `bytes` the file's hash still lacks. An earlier chunk had the others.
+    pub(super) unhashed: usize,
+    /// In a file's first chunk: the hash of all that stands before those.
+    pub(super) hash_so_far: Option<Sha256>,
 }
 
 /// One parsed entry.
@@ -40,11 +35,9 @@ pub struct Entry<'a> {
     pub value: Value<'a>,
     /// The line that it starts on.
     pub line: u64,
-    /// Its text, in which [`Value::offset`] counts.
-    source: &'a [u8],
     /// Whether it is all that its file holds.
     pub is_whole_file: bool,
-    /// Whether it was written as `[id, [name, value, …]]`. `value` is then the object of those.
+    /// Whether it was written as `[id, fields]`. `value` is then the object of those fields.
     pub is_redis: bool,
 }
 
@@ -53,72 +46,116 @@ impl Chunk {
         self.spans.len()
     }
 
-    pub(super) fn file_name(&self) -> &str {
-        &self.origin.name
+    /// The bytes stay, so that the next read need not first fill their place with zeros.
+    pub(super) fn clear(&mut self) {
+        self.spans.clear();
+        (self.unhashed, self.hash_so_far) = (0, None);
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = Unparsed<'_>> {
-        // Checking all the UTF-8 at once is faster. If that fails, each entry is checked alone.
-        let end = self.spans.last().map_or(0, |span| span.range.end);
-        let text = str::from_utf8(&self.bytes[..end]).unwrap_or("");
-        self.spans.iter().map(move |span| Unparsed {
-            chunk: self,
-            span,
-            text: text.get(span.range.clone()),
-        })
+    /// Whether its memory, and that of whatever read it, should be given back afterwards.
+    pub fn is_large(&self) -> bool {
+        self.bytes.len() > LARGE
     }
-}
 
-impl<'a> Unparsed<'a> {
-    pub fn line(&self) -> u64 {
-        self.span.start.line
+    /// Given each chunk of a file in turn, `hash` becomes that of the file, whatever it was.
+    pub fn add_to(&self, hash: &mut Sha256) {
+        if let Some(so_far) = &self.hash_so_far {
+            hash.clone_from(so_far);
+        }
+        hash.update(&self.bytes[self.bytes.len() - self.unhashed..]);
+    }
+
+    /// Drops what lies between the last entry and `at`, and gives the new offset of `at`.
+    /// Only a file's first chunk waits behind white space, which may be endless.
+    pub(super) fn drop_space_before(&mut self, at: usize) -> usize {
+        let end = self.end_of(self.len());
+        let Some(hash) = self.hash_so_far.as_mut().filter(|_| end < at) else { return at };
+        hash.update(&self.bytes[self.bytes.len() - self.unhashed..]);
+        self.unhashed = 0;
+        self.bytes.drain(end..at);
+        end
+    }
+
+    /// Gives `visit` the line of each entry, and the entry or why it is unreadable.
+    #[inline]
+    pub fn parse_each(
+        &self,
+        into: &mut Document,
+        visit: impl FnMut(u64, Result<Entry, Error>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.parse_first(self.len(), into, visit)
+    }
+
+    /// [`Self::parse_each`] for no more than the first `most`.
+    #[inline]
+    pub(super) fn parse_first(
+        &self,
+        most: usize,
+        into: &mut Document,
+        mut visit: impl FnMut(u64, Result<Entry, Error>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        // Parsing takes many times an entry's size, so only one thread at a time has a large one.
+        static ONE_LARGE: Mutex<()> = Mutex::new(());
+        let spans = &self.spans[..most.min(self.len())];
+        let bytes = &self.bytes[..self.end_of(spans.len())];
+        let longest = spans.iter().max_by_key(|span| span.range.len());
+        let long = longest.filter(|span| span.range.len() > LARGE / 16);
+        let _turn = self.is_large().then(|| ONE_LARGE.lock());
+        if let Some(EntrySpan { range, start }) = long {
+            require_room(bytes.len() + room_to_parse(&bytes[range.clone()]))
+                .map_err(|_| self.origin.out_of_memory(start.line))?;
+        }
+
+        // If the chunk is not all UTF-8, each entry is checked alone.
+        let is_loaded = str::from_utf8(bytes).is_ok_and(|text| into.load(text).is_ok());
+        let visited = spans
+            .iter()
+            .try_for_each(|span| visit(span.start.line, self.parse(span, is_loaded, into)));
+        if self.is_large() {
+            *into = Document::default();
+        }
+        visited
     }
 
     #[inline]
-    pub fn parse<'b>(&self, into: &'b mut Document) -> Result<Entry<'b>, Error>
-    where
-        'a: 'b,
-    {
-        let Self { chunk, span, text } = *self;
-        let source = &chunk.bytes[span.range.clone()];
-        let unreadable = |error: Box<json::Error>| chunk.origin.error(span.start, source, &error);
-        let parsed = match text {
-            Some(text) => into.parse(text),
-            None => into.parse_bytes(source),
-        };
-        let (root, in_array) = (parsed.map_err(unreadable)?, chunk.framing == Framing::Arrays);
+    fn parse<'a>(
+        &self,
+        span: &EntrySpan,
+        is_loaded: bool,
+        into: &'a mut Document,
+    ) -> Result<Entry<'a>, Error> {
+        let (line, text) = (span.start.line, &self.bytes[span.range.clone()]);
+        let unparsed = |error: Box<ParseError>| self.origin.unparsed(span.start, text, &error);
+        let parsed =
+            if is_loaded { into.parse_part(span.range.clone()) } else { into.parse_bytes(text) };
+        let (root, in_array) = (parsed.map_err(unparsed)?, self.framing == Framing::Arrays);
         let is_redis = in_array && redis::fields(root).is_some();
         if !is_redis
             && redis::may_be_other_shape(root)
-            && let Some(cause) = redis::other_shape(source)
+            && let Some(cause) = redis::other_shape(text)
         {
-            return Err(Error::unreadable_at(chunk.file_name(), span.start.line, None, cause));
+            return Err(self.origin.refusal(line, cause));
         }
         let value =
-            if is_redis { into.pair_up(redis::fields).map_err(unreadable)? } else { into.root() };
-        let is_whole_file = chunk.is_alone && !in_array;
-        Ok(Entry { value, line: span.start.line, source, is_whole_file, is_redis })
+            if is_redis { into.pair_up(redis::fields).map_err(unparsed)? } else { into.root() };
+        Ok(Entry { value, line, is_whole_file: self.is_alone && !in_array, is_redis })
     }
-}
 
-impl Origin {
-    /// `error` has its place within `text`, which stands at `start` in the file.
-    pub fn error(&self, start: Position, text: &[u8], error: &json::Error) -> Error {
-        let line = start.line + error.line - 1;
-        let column = if error.line == 1 { start.column + error.column - 1 } else { error.column };
-        Error::unreadable_at(&self.name, line, Some(column), hint::cause(&self.head, text, error))
+    /// The offset after the first `entries`.
+    fn end_of(&self, entries: usize) -> usize {
+        self.spans[..entries].last().map_or(0, |span| span.range.end)
     }
 }
 
 impl<'a> Entry<'a> {
     /// `values` from inside this entry, in order, as entries with lines of their own.
     pub fn inner(&self, values: impl Iterator<Item = Value<'a>>) -> impl Iterator<Item = Self> {
-        let (source, mut line, mut counted) = (self.source, self.line, 0);
+        let (mut line, mut counted) = (self.line, self.value);
         values.map(move |value| {
-            let start = value.offset().unwrap_or(counted);
-            line += source[counted..start].iter().filter(|&&byte| byte == b'\n').count() as u64;
-            counted = start;
-            Self { value, line, source, is_whole_file: false, is_redis: false }
+            if let Some(between) = counted.source_until(value) {
+                (line, counted) = (line + count(between, |byte| byte == b'\n') as u64, value);
+            }
+            Self { value, line, is_whole_file: false, is_redis: false }
         })
     }
 }

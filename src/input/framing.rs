@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::json::{BLOCK, Fault, find, is_white_space, masks};
+use crate::json::{BLOCK, Flaw, count, find, is_white_space, masks};
 
 /// Bounds the memory that a chunk's facts take, however short its entries are.
 const MAX_SPANS: usize = 4096;
@@ -37,8 +37,12 @@ pub struct Position {
     pub column: u64,
 }
 
+impl Position {
+    pub const START: Self = Self { line: 1, column: 1 };
+}
+
 /// The bytes of one entry, and where it starts.
-pub struct Span {
+pub struct EntrySpan {
     pub range: Range<usize>,
     pub start: Position,
 }
@@ -52,7 +56,7 @@ pub struct Framer {
 
 impl Framer {
     pub fn new(framing: Framing) -> Self {
-        Self { framing, within: Within::Outside, position: Position { line: 1, column: 1 } }
+        Self { framing, within: Within::Outside, position: Position::START }
     }
 
     /// Adds whole entries from `at` on to `spans`, and moves `at` past them.
@@ -62,15 +66,15 @@ impl Framer {
         bytes: &[u8],
         at: &mut usize,
         is_last: bool,
-        spans: &mut Vec<Span>,
-    ) -> Result<(), Fault> {
+        spans: &mut Vec<EntrySpan>,
+    ) -> Result<(), Flaw> {
         loop {
             let space = bytes[*at..].iter().take_while(|&&byte| is_white_space(byte)).count();
             self.advance(bytes, at, space);
             let rest = &bytes[*at..];
             let Some(&first) = rest.first() else {
                 let is_open = is_last && self.within != Within::Outside;
-                return if is_open { Err(Fault::CutShort) } else { Ok(()) };
+                return if is_open { Err(Flaw::CutShort) } else { Ok(()) };
             };
             if spans.len() == MAX_SPANS {
                 return Ok(());
@@ -97,7 +101,7 @@ impl Framer {
                 Framing::Objects | Framing::Arrays => value_length(rest),
             };
             let Some(length) = or_rest(length) else { return Ok(()) };
-            spans.push(Span { range: *at..*at + length, start: self.position });
+            spans.push(EntrySpan { range: *at..*at + length, start: self.position });
             match self.framing {
                 Framing::Lines => *at += length, // No line ends in it, and the next one is near.
                 _ => self.advance(bytes, at, length),
@@ -109,11 +113,8 @@ impl Framer {
     }
 
     /// Whether `rest` starts with a bracket or comma of a framing array, and not with an element.
-    fn punctuation(&mut self, rest: &[u8]) -> Result<bool, Fault> {
-        let expected = |wanted| {
-            let found = String::from_utf8_lossy(&rest[..rest.len().min(4)]).chars().next();
-            Err(Fault::Expected { wanted, found: found.unwrap_or_default() })
-        };
+    fn punctuation(&mut self, rest: &[u8]) -> Result<bool, Flaw> {
+        let expected = |wanted| Err(Flaw::expected(wanted, rest));
         self.within = match (self.within, rest[0]) {
             (Within::Outside, b'[') => Within::AfterBracket,
             (Within::AfterBracket | Within::AfterElement, b']') => Within::Outside,
@@ -128,9 +129,7 @@ impl Framer {
     #[inline]
     fn advance(&mut self, bytes: &[u8], at: &mut usize, length: usize) {
         let passed = &bytes[*at..*at + length];
-        // Sums of one byte each let the compiler count a whole vector at a time.
-        let count = |part: &[u8]| part.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
-        let lines: u64 = passed.chunks(3 * BLOCK).map(|part| u64::from(count(part))).sum();
+        let lines = count(passed, |byte| byte == b'\n') as u64;
         self.position.line += lines;
         self.position.column = match lines {
             0 => self.position.column + length as u64,

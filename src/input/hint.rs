@@ -2,20 +2,20 @@
 
 use super::packaging::Packaging;
 use super::redis::{self, EXPORT};
-use crate::json::{Error, Fault};
+use crate::json::{Flaw, ParseError};
 
 const PREFIXED: &str = "a timestamp or other prefix stands before the JSON on this line; \
                         remove it with: sed 's/^[^{]*//' FILE";
 
 /// Why `text` is not JSON, in a file that starts with `head`.
-pub fn cause(head: &[u8], text: &[u8], error: &Error) -> String {
+pub fn cause(head: &[u8], text: &[u8], error: &ParseError) -> String {
     if let Some(cause) = of_file(head) {
         return cause;
     }
     let is_prefixed = is_prefixed(text) || is_prefixed(head);
     match of_text(text, error).or(is_prefixed.then(|| PREFIXED.into())) {
-        Some(hint) => format!("{}; {hint}", error.fault),
-        None => error.fault.to_string(),
+        Some(hint) => format!("{}; {hint}", error.flaw),
+        None => error.flaw.to_string(),
     }
 }
 
@@ -40,19 +40,17 @@ fn is_prefixed(text: &[u8]) -> bool {
         && !matches!(prefix, [.., b',' | b'['])
 }
 
-fn of_text(text: &[u8], error: &Error) -> Option<String> {
+fn of_text(text: &[u8], error: &ParseError) -> Option<String> {
     let rest = &text[error.offset.min(text.len())..];
     let at = |starts: &[&str]| starts.iter().any(|start| rest.starts_with(start.as_bytes()));
     let is_quoted_json = text.starts_with(b"[\"") && text.windows(5).any(|w| w == br#""{\\""#);
-    Some(match error.fault {
-        Fault::CutShort => {
-            "the export may have been interrupted, so copy or export it again".into()
-        }
-        Fault::NotUtf8 => "save the file as UTF-8, or export it again".into(),
-        Fault::Expected { .. } if is_quoted_json => {
+    Some(match error.flaw {
+        Flaw::CutShort => "the export may have been interrupted, so copy or export it again".into(),
+        Flaw::NotUtf8 => "save the file as UTF-8, or export it again".into(),
+        Flaw::Expected { .. } if is_quoted_json => {
             format!("this is redis-cli's --quoted-json output; {EXPORT}")
         }
-        Fault::Expected { found, .. } => match found {
+        Flaw::Expected { found, .. } => match found {
             '`' | '~' => "remove the Markdown code fence".into(),
             '/' | '#' => "JSON has no comments, so remove this one".into(),
             '\u{feff}' => {

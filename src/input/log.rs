@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use super::chunk::{Chunk, Entry};
 use super::framing::Framing;
-use super::pipeline;
-use super::reader::{READ_SIZE, Reader};
+use super::pipeline::{self, lock};
+use super::reader::Reader;
 use super::source::Source;
-use crate::crypto::Digest;
+use crate::crypto::{Digest, Sha256};
 use crate::json::Document;
 use crate::verdict::Error;
 
@@ -61,10 +61,12 @@ pub struct InputDigest {
 pub struct Log<'a> {
     unopened: VecDeque<Input<'a>>,
     open: Option<Reader<'a>>,
-    finished: Vec<InputDigest>,
+    finished_files: usize,
     finished_bytes: u64,
     /// Read ahead by [`Log::first_entry`].
     ahead: Option<Piece>,
+    /// Those of the files with no entry that it passed.
+    digests: Digests,
 }
 
 /// A chunk, and where in the log it stands.
@@ -73,21 +75,42 @@ struct Piece {
     chunk: Chunk,
     file: usize,
     bytes_read: u64,
+    /// The file's length, if this is its last chunk.
+    file_length: Option<u64>,
     /// The error that follows the chunk's entries.
     then: Option<Error>,
 }
 
-struct ChunkJob<Scratch, Fact> {
+/// The digests of the files, made from their pieces in order.
+#[derive(Default)]
+struct Digests {
+    finished: Vec<InputDigest>,
+    hash: Sha256,
+}
+
+impl Digests {
+    fn add(&mut self, piece: &Piece) {
+        piece.chunk.add_to(&mut self.hash);
+        if let Some(bytes) = piece.file_length {
+            let (name, sha256) = (piece.chunk.origin.name.clone(), self.hash.clone().finish());
+            self.finished.push(InputDigest { name, sha256, bytes });
+        }
+    }
+}
+
+struct ChunkJob<'a, Scratch, Fact> {
     piece: Piece,
+    /// Its turn to hash.
+    digests: Option<MutexGuard<'a, Digests>>,
     document: Document,
     scratch: Scratch,
     facts: Vec<Fact>,
 }
 
-impl<Scratch: Default, Fact> Default for ChunkJob<Scratch, Fact> {
+impl<Scratch: Default, Fact> Default for ChunkJob<'_, Scratch, Fact> {
     fn default() -> Self {
-        let (piece, document, scratch, facts) = Default::default();
-        Self { piece, document, scratch, facts }
+        let (piece, digests, document, scratch, facts) = Default::default();
+        Self { piece, digests, document, scratch, facts }
     }
 }
 
@@ -96,20 +119,29 @@ impl<'a> Log<'a> {
         Self {
             unopened: inputs.into(),
             open: None,
-            finished: vec![],
+            finished_files: 0,
             finished_bytes: 0,
             ahead: None,
+            digests: Digests::default(),
         }
     }
 
     /// What `look` makes of the first entry, if there is one. The entry is not used up.
     pub fn first_entry<T>(&mut self, look: impl FnOnce(&Entry) -> T) -> Result<Option<T>, Error> {
         let mut piece = Piece::default();
-        while !self.take(&mut piece) && piece.chunk.len() == 0 {}
+        while !self.take(&mut piece) && piece.chunk.len() == 0 {
+            self.digests.add(&piece);
+        }
         let piece = self.ahead.insert(piece);
-        match piece.chunk.entries().next() {
-            None => piece.then.clone().map_or(Ok(None), Err),
-            Some(entry) => Ok(Some(look(&entry.parse(&mut Document::default())?))),
+        let (mut look, mut seen) = (Some(look), None);
+        piece.chunk.parse_first(1, &mut Document::default(), |_, entry| {
+            let entry = entry?;
+            seen = look.take().map(|look| look(&entry));
+            Ok(())
+        })?;
+        match (seen, &piece.then) {
+            (None, Some(error)) => Err(error.clone()),
+            (seen, _) => Ok(seen),
         }
     }
 
@@ -121,33 +153,34 @@ impl<'a> Log<'a> {
         examine: impl Fn(&Entry, &mut Scratch, &mut Vec<Fact>) -> Result<(), String> + Sync,
         mut fold: impl FnMut(&mut [Fact], usize, u64) -> Result<(), Error> + Send,
     ) -> Result<Vec<InputDigest>, Error> {
-        let one_large = Mutex::new(());
-        let work = |ChunkJob { piece, document, scratch, facts }: &mut ChunkJob<Scratch, Fact>| {
-            // Parsing takes many times an entry's size, so only one thread at a time has a large one.
-            let is_large = piece.chunk.bytes.len() > 8 * READ_SIZE;
-            let _turn = is_large.then(|| one_large.lock());
-            facts.clear();
-            let examined = piece.chunk.entries().try_for_each(|entry| {
-                let entry = entry.parse(document)?;
-                examine(&entry, scratch, facts).map_err(|cause| {
-                    Error::unreadable_at(piece.chunk.file_name(), entry.line, None, cause)
-                })
-            });
-            piece.then = examined.err().or(piece.then.take());
-            if is_large {
-                (piece.chunk, *document, *scratch) = Default::default();
-            }
-        };
+        let digests = Mutex::new(std::mem::take(&mut self.digests));
         pipeline::run(
             threads,
-            |job| self.take(&mut job.piece),
-            work,
+            |job: &mut ChunkJob<Scratch, Fact>| {
+                let is_last = self.take(&mut job.piece);
+                // The turn to hash is taken before the turn to read is given up, so the pieces
+                // are hashed in order, and the next is read meanwhile.
+                job.digests = Some(lock(&digests));
+                is_last
+            },
+            |ChunkJob { piece, digests, document, scratch, facts }| {
+                digests.take().expect("it comes with the piece").add(piece);
+                facts.clear();
+                let examined = piece.chunk.parse_each(document, |line, entry| {
+                    examine(&entry?, scratch, facts)
+                        .map_err(|cause| piece.chunk.origin.refusal(line, cause))
+                });
+                piece.then = examined.err().or(piece.then.take());
+                if piece.chunk.is_large() {
+                    (piece.chunk, *scratch) = Default::default();
+                }
+            },
             |job| {
                 fold(&mut job.facts, job.piece.file, job.piece.bytes_read)?;
                 job.piece.then.take().map_or(Ok(()), Err)
             },
         )?;
-        Ok(self.finished)
+        Ok(std::mem::take(&mut lock(&digests).finished))
     }
 
     /// Fills `piece`, and says whether it is the last.
@@ -160,8 +193,8 @@ impl<'a> Log<'a> {
     }
 
     fn read(&mut self, piece: &mut Piece) -> Result<(), Error> {
-        piece.chunk.spans.clear();
-        piece.file = self.finished.len();
+        piece.chunk.clear();
+        (piece.file, piece.file_length) = (self.finished_files, None);
         if self.open.is_none() {
             self.open = match self.unopened.pop_front() {
                 Some(Input::Path(path)) => Some(Reader::open(&path, Framing::Unknown)?),
@@ -173,10 +206,10 @@ impl<'a> Log<'a> {
         }
         let Some(reader) = &mut self.open else { return Ok(()) };
         reader.read(&mut piece.chunk)?;
-        piece.bytes_read = self.finished_bytes + reader.source.length();
-        if reader.source.is_empty() {
-            let (name, sha256) = (piece.chunk.file_name().into(), reader.source.digest());
-            self.finished.push(InputDigest { name, sha256, bytes: reader.source.length() });
+        piece.bytes_read = self.finished_bytes + reader.length();
+        if reader.is_done() {
+            piece.file_length = Some(reader.length());
+            self.finished_files += 1;
             (self.finished_bytes, self.open) = (piece.bytes_read, None);
         }
         Ok(())

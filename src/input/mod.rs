@@ -4,6 +4,7 @@ mod chunk;
 mod framing;
 mod hint;
 mod log;
+mod origin;
 mod packaging;
 pub mod pipeline;
 mod reader;

@@ -5,7 +5,7 @@
 //! folds happen in the order of the takes. So no result depends on the number of threads.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, Scope};
 
 use crate::threads;
@@ -24,6 +24,7 @@ pub fn run<Job: Default>(
         sink: Mutex::new(Sink { fold: &mut fold, folded: 0, failure: None }),
         turn: Condvar::new(),
         threads,
+        most_threads: OnceLock::new(),
     };
     thread::scope(|scope| pipeline.worker(scope, 1));
     lock(&pipeline.sink).failure.take().map_or(Ok(()), Err)
@@ -35,6 +36,8 @@ struct Pipeline<'a, Job> {
     sink: Mutex<Sink<'a, Job>>,
     turn: Condvar,
     threads: usize,
+    /// Found when a second is first wanted.
+    most_threads: OnceLock<usize>,
 }
 
 struct JobSupply<'a, Job> {
@@ -71,7 +74,7 @@ impl<Job: Default> Pipeline<'_, Job> {
             drop(source);
 
             // Each thread starts the next, so a small input starts none.
-            if !is_last && std::mem::take(&mut is_newest) && number < threads::count(self.threads) {
+            if !is_last && std::mem::take(&mut is_newest) && number < self.most_threads() {
                 // If the system refuses a thread, those that run do its share.
                 _ = thread::Builder::new()
                     .spawn_scoped(scope, move || self.worker(scope, number + 1));
@@ -90,8 +93,12 @@ impl<Job: Default> Pipeline<'_, Job> {
             }
         }
     }
+
+    fn most_threads(&self) -> usize {
+        *self.most_threads.get_or_init(|| threads::with_room(threads::count(self.threads)))
+    }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

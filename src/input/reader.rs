@@ -1,23 +1,28 @@
 //! One file, cut into chunks of whole entries, within the limits.
 
+use std::collections::VecDeque;
 use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::chunk::{Chunk, Origin};
+use super::chunk::Chunk;
 use super::framing::{Framer, Framing, Position};
-use super::packaging::{HEAD_LENGTH, Packaging};
+use super::origin::Origin;
+use super::packaging::Packaging;
 use super::source::Source;
 use super::whole::MAX_ENTRY;
-use super::{hint, redis};
-use crate::json::{self, Fault};
+use crate::crypto::Sha256;
+use crate::json::without_mark;
 use crate::verdict::Error;
 
 /// Small enough to stay in a core's cache from reading to checking.
 pub(super) const READ_SIZE: usize = 256 << 10;
 
 pub struct Reader<'a> {
-    pub source: Source<'a>,
+    source: Source<'a>,
+    /// Read, but left over from the last chunk.
+    unframed: VecDeque<u8>,
     origin: Arc<Origin>,
     framer: Framer,
     entries: usize,
@@ -30,81 +35,90 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn new(name: String, source: Source<'a>, framing: Framing) -> Self {
-        let origin = Arc::new(Origin { name, head: Vec::new() });
-        Self { source, origin, framer: Framer::new(framing), entries: 0 }
+        let (origin, framer) = (Arc::new(Origin::new(name)), Framer::new(framing));
+        Self { source, unframed: VecDeque::new(), origin, framer, entries: 0 }
+    }
+
+    /// Whether the last chunk has been given.
+    pub fn is_done(&self) -> bool {
+        self.source.is_at_end() && self.unframed.is_empty()
+    }
+
+    /// How many bytes have been read.
+    pub fn length(&self) -> u64 {
+        self.source.length()
     }
 
     /// That of the file, once a chunk has been read.
     pub fn packaging(&self) -> Option<Packaging> {
-        Packaging::of(&self.origin.head)
+        self.origin.packaging()
     }
 
     /// Fills `chunk` with the next entries. On an error it holds those before the fault.
     pub fn read(&mut self, chunk: &mut Chunk) -> Result<(), Error> {
-        chunk.spans.clear();
-        chunk.bytes.clear();
+        chunk.clear();
+        chunk.hash_so_far = (self.length() == 0).then(Sha256::new);
         let outcome = self.read_entries(chunk);
         self.entries += chunk.len();
         chunk.origin = self.origin.clone();
         chunk.framing = self.framer.framing;
-        chunk.is_alone = self.source.is_empty() && self.entries == 1;
+        chunk.is_alone = self.is_done() && self.entries == 1;
         outcome
     }
 
     fn read_entries(&mut self, chunk: &mut Chunk) -> Result<(), Error> {
+        let is_first = self.length() == 0;
+        self.fill(chunk, 0, READ_SIZE)?;
         let mut at = 0;
-        // An entry is held back until there is a second, or it is known to be the only one.
-        while chunk.len() < 2 && !self.source.is_empty() {
+        if is_first {
+            Arc::make_mut(&mut self.origin).set_head(&chunk.bytes);
+            at = chunk.bytes.len() - without_mark(&chunk.bytes).len();
+        }
+        loop {
+            self.frame(chunk, &mut at)?;
+            // The first entry is held back until there is a second, or it is known to be alone.
+            let is_enough = if is_first { chunk.len() >= 2 } else { at > 0 };
+            if is_enough || self.is_done() {
+                break;
+            }
             let unfinished = chunk.bytes.len() - at;
             if unfinished > MAX_ENTRY {
                 return Err(self.too_long(self.framer.position, &chunk.bytes[at..]));
             }
-            let kept = chunk.spans.last().map_or(0, |span| span.range.end);
-            chunk.bytes.drain(kept..at); // White space may be endless.
-            at = kept;
+            at = chunk.drop_space_before(at);
             // Doubling keeps the work linear, though an unfinished entry is scanned again.
-            self.fill(&mut chunk.bytes, READ_SIZE.max(unfinished))?;
-
-            let framed =
-                self.framer.frame(&chunk.bytes, &mut at, self.source.is_empty(), &mut chunk.spans);
-            if let Some(long) = chunk.spans.iter().position(|span| span.range.len() > MAX_ENTRY) {
-                let span = &chunk.spans[long];
-                let error = self.too_long(span.start, &chunk.bytes[span.range.clone()]);
-                chunk.spans.truncate(long);
-                return Err(error);
-            }
-            framed.map_err(|fault| self.unframed(fault, &chunk.bytes[at..]))?;
+            let wanted = unfinished.min(MAX_ENTRY - unfinished).max(READ_SIZE);
+            self.fill(chunk, chunk.bytes.len(), wanted)?;
         }
-        self.source.put_back(&chunk.bytes[at..]);
+        self.unframed.extend(&chunk.bytes[at..]);
+        self.unframed.rotate_right(chunk.bytes.len() - at);
         Ok(())
     }
 
-    fn fill(&mut self, bytes: &mut Vec<u8>, wanted: usize) -> Result<(), Error> {
-        let is_first = self.source.length() == 0;
-        self.source.fill(bytes, wanted).map_err(|error| {
-            Error::unreadable_at(&self.origin.name, self.framer.position.line, None, error)
-        })?;
-        if is_first {
-            Arc::make_mut(&mut self.origin).head =
-                bytes.iter().copied().take(HEAD_LENGTH).collect();
-            bytes.drain(..bytes.len() - json::without_mark(bytes).len());
-        }
+    /// Puts up to `wanted` bytes into the chunk from `start` on.
+    fn fill(&mut self, chunk: &mut Chunk, start: usize, wanted: usize) -> Result<(), Error> {
+        let (left_over, before) = (self.unframed.len().min(wanted), self.length());
+        let mut fill = || -> io::Result<()> {
+            self.source.fill(&mut chunk.bytes, start + left_over, wanted - left_over)?;
+            self.unframed.read_exact(&mut chunk.bytes[start..start + left_over])
+        };
+        fill().map_err(|error| self.origin.failure(self.framer.position.line, error))?;
+        chunk.unhashed += (self.length() - before) as usize;
         Ok(())
     }
 
-    fn unframed(&self, fault: Fault, rest: &[u8]) -> Error {
-        let error = json::Error { fault, offset: 0, line: 1, column: 1 };
-        self.origin.error(self.framer.position, rest, &error)
+    fn frame(&mut self, chunk: &mut Chunk, at: &mut usize) -> Result<(), Error> {
+        let framed = self.framer.frame(&chunk.bytes, at, self.is_done(), &mut chunk.spans);
+        if let Some(long) = chunk.spans.iter().position(|span| span.range.len() > MAX_ENTRY) {
+            let span = &chunk.spans[long];
+            let error = self.too_long(span.start, &chunk.bytes[span.range.clone()]);
+            chunk.spans.truncate(long);
+            return Err(error);
+        }
+        framed.map_err(|flaw| self.origin.unframed(self.framer.position, &chunk.bytes[*at..], flaw))
     }
 
     fn too_long(&self, start: Position, text: &[u8]) -> Error {
-        let cause =
-            hint::of_file(&self.origin.head).or_else(|| redis::xread(text)).unwrap_or_else(|| {
-                format!(
-                    "the entry that starts here is longer than the limit of {} MiB",
-                    MAX_ENTRY >> 20
-                )
-            });
-        Error::unreadable_at(&self.origin.name, start.line, None, cause)
+        self.origin.too_long(start.line, text, MAX_ENTRY)
     }
 }

@@ -1,33 +1,35 @@
-//! The bytes of one file, each read and hashed once.
+//! The bytes of one file, each read once.
 
-use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 use std::time::SystemTime;
 
-use crate::crypto::{Digest, Sha256};
-
-/// A regular file's length and time of change.
-type Stamp = Option<(u64, Option<SystemTime>)>;
+use crate::memory;
 
 pub struct Source<'a> {
     supply: Supply<'a>,
-    /// Read and hashed, but put back.
-    unused: VecDeque<u8>,
-    hash: Sha256,
     length: u64,
     is_at_end: bool,
 }
 
 enum Supply<'a> {
-    File(File, Stamp),
+    /// With its stamp when it was opened.
+    Regular(File, FileStamp),
     Other(Box<dyn Read + Send + 'a>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct FileStamp {
+    length: u64,
+    changed: Option<SystemTime>,
 }
 
 impl<'a> Source<'a> {
     pub fn file(file: File) -> Self {
-        let stamp = stamp(&file);
-        Self::new(Supply::File(file, stamp))
+        match stamp(&file) {
+            Some(stamp) => Self::new(Supply::Regular(file, stamp)),
+            None => Self::other(Box::new(file)),
+        }
     }
 
     pub fn other(reader: Box<dyn Read + Send + 'a>) -> Self {
@@ -35,12 +37,12 @@ impl<'a> Source<'a> {
     }
 
     fn new(supply: Supply<'a>) -> Self {
-        Self { supply, unused: VecDeque::new(), hash: Sha256::new(), length: 0, is_at_end: false }
+        Self { supply, length: 0, is_at_end: false }
     }
 
     /// Whether nothing more will come.
-    pub fn is_empty(&self) -> bool {
-        self.is_at_end && self.unused.is_empty()
+    pub fn is_at_end(&self) -> bool {
+        self.is_at_end
     }
 
     /// How many bytes have been read.
@@ -48,42 +50,54 @@ impl<'a> Source<'a> {
         self.length
     }
 
-    /// Of the bytes that have been read.
-    pub fn digest(&self) -> Digest {
-        self.hash.clone().finish()
+    /// The length that a regular file had when it was opened.
+    pub fn stated_length(&self) -> Option<u64> {
+        match self.supply {
+            Supply::Regular(_, stamp) => Some(stamp.length),
+            Supply::Other(_) => None,
+        }
     }
 
-    /// Appends `wanted` bytes, or fewer at the end.
-    pub(super) fn fill(&mut self, bytes: &mut Vec<u8>, wanted: usize) -> io::Result<()> {
-        bytes.reserve(wanted);
-        let wanted = wanted - (&mut self.unused).take(wanted as u64).read_to_end(bytes)?;
-        if self.is_at_end {
-            return Ok(());
+    /// Reads `wanted` bytes, or fewer at the end, into `bytes` from `start` on. They end there.
+    pub fn fill(&mut self, bytes: &mut Vec<u8>, start: usize, wanted: usize) -> io::Result<()> {
+        // Asking for one byte more than is left shows the end without another call.
+        let left = self.stated_length().and_then(|stated| stated.checked_sub(self.length));
+        let wanted = left.map_or(wanted, |left| left.saturating_add(1).min(wanted as u64) as usize);
+        memory::reserve(bytes, (start + wanted).saturating_sub(bytes.len()))
+            .map_err(|_| ErrorKind::OutOfMemory)?;
+        bytes.resize(start + wanted, 0);
+
+        let (mut end, mut outcome) = (start, Ok(()));
+        while end < bytes.len() && !self.is_at_end && outcome.is_ok() {
+            outcome = self.read(&mut bytes[end..]).map(|got| end += got);
         }
+        bytes.truncate(end);
+        outcome
+    }
+
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         let got = match &mut self.supply {
-            Supply::File(file, _) => file.take(wanted as u64).read_to_end(bytes)?,
-            Supply::Other(reader) => reader.take(wanted as u64).read_to_end(bytes)?,
+            Supply::Regular(file, _) => file.read(into),
+            Supply::Other(reader) => reader.read(into),
         };
-        self.hash.update(&bytes[bytes.len() - got..]);
+        let got = match got {
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(0),
+            got => got?,
+        };
+        let is_whole = self.length == 0 && Some(got as u64) == self.stated_length();
         self.length += got as u64;
-        self.is_at_end = got < wanted;
+        self.is_at_end = got == 0 || is_whole && got < into.len();
         match &self.supply {
             // The digest would name bytes that the file no longer holds, or never held at once.
-            Supply::File(file, before) if self.is_at_end && stamp(file) != *before => {
+            Supply::Regular(file, before) if got == 0 && stamp(file) != Some(*before) => {
                 Err(io::Error::other("the file changed while it was read; check a copy"))
             }
-            _ => Ok(()),
+            _ => Ok(got),
         }
-    }
-
-    /// Has the next [`Self::fill`] start with `bytes`.
-    pub(super) fn put_back(&mut self, bytes: &[u8]) {
-        self.unused.extend(bytes);
-        self.unused.rotate_right(bytes.len());
     }
 }
 
-fn stamp(file: &File) -> Stamp {
+fn stamp(file: &File) -> Option<FileStamp> {
     let facts = file.metadata().ok().filter(|facts| facts.is_file())?;
-    Some((facts.len(), facts.modified().ok()))
+    Some(FileStamp { length: facts.len(), changed: facts.modified().ok() })
 }

@@ -62,20 +62,47 @@ fn no_entry_is_lost_among_long_and_short_ones() {
         values.iter().enumerate().map(|(i, value)| format!("{}:{value}", i + 1)).collect();
     for text in [values.join("\n"), format!("[{}]", values.join(",\n"))] {
         assert!(entries(text.as_bytes()).unwrap() == expected.join(" "));
-        let inputs = Log::new(vec![Input::reader("f", text.as_bytes())]).check(
-            2,
-            |_, (), _: &mut Vec<()>| Ok(()),
-            |_, _, _| Ok(()),
-        );
-        assert_eq!(
-            inputs.unwrap(),
-            [InputDigest {
-                name: "f".into(),
-                sha256: sha256(text.as_bytes()),
-                bytes: text.len() as u64
-            }]
-        );
     }
+}
+
+#[test]
+fn each_file_is_hashed_whole_whatever_its_framing_drops() {
+    let (space, long) = (" ".repeat(2 * READ_SIZE + 7), "x".repeat(3 * READ_SIZE));
+    let texts = [
+        space.clone(),
+        String::new(),
+        format!("\u{feff}{space}1\n{space}2\n{space}3\n{space}"),
+        format!("[{space}\"{long}\",{space}1,\"{long}\"{space}]"),
+        "1\n".repeat(READ_SIZE),
+        "{}".into(),
+    ];
+    let expected = texts.each_ref().map(|text| InputDigest {
+        name: "f".into(),
+        sha256: sha256(text.as_bytes()),
+        bytes: text.len() as u64,
+    });
+    for (threads, looks_ahead) in [(1, true), (4, true), (4, false)] {
+        let mut log = Log::new(texts.iter().map(|it| Input::reader("f", it.as_bytes())).collect());
+        if looks_ahead {
+            assert_eq!(log.first_entry(|entry| entry.value.canonical()), Ok(Some("1".into())));
+        }
+        let inputs = log.check(threads, |_, (), _: &mut Vec<()>| Ok(()), |_, _, _| Ok(()));
+        assert_eq!(inputs.unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_file_that_grows_while_it_is_read_is_refused() {
+    let path = std::env::temp_dir().join(format!("sealcheck-grows-{}", std::process::id()));
+    for lines in [1, READ_SIZE] {
+        std::fs::write(&path, "1\n".repeat(lines)).unwrap();
+        let mut reader = Reader::open(&path, Framing::Lines).unwrap();
+        std::fs::write(&path, "1\n".repeat(lines + 1)).unwrap();
+        let mut chunk = Chunk::default();
+        let error = (0..1000).find_map(|_| reader.read(&mut chunk).err());
+        assert!(error.unwrap().to_string().contains("changed while it was read"));
+    }
+    std::fs::remove_file(path).unwrap();
 }
 
 #[test]

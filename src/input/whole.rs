@@ -1,30 +1,51 @@
 //! Small files that are read whole: keys, pins, reports.
 
+use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
-use super::hint;
+use super::framing::Position;
+use super::origin::Origin;
 use super::packaging::Packaging;
+use super::source::Source;
 use crate::json::{Document, without_mark};
-use crate::verdict::Error;
+use crate::verdict::{Error, ErrorKind};
 
 /// The most bytes in one entry of a log, or in one file of keys, pins or a report.
 pub const MAX_ENTRY: usize = 16 << 20;
 
 /// The bytes of a file of at most `limit`, a whole number of MiB. `-` is standard input.
 pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    let mut read = |from: &mut dyn Read| from.take(limit as u64 + 1).read_to_end(&mut bytes);
-    let length = match path.to_str() {
-        Some("-") => read(&mut io::stdin()),
-        _ => File::open(path).and_then(|mut file| read(&mut file)),
+    let source = match path.to_str() {
+        Some("-") => Source::other(Box::new(io::stdin())),
+        _ => Source::file(
+            File::open(path).map_err(|error| Error::unreadable(path.display(), error))?,
+        ),
     };
-    if length.map_err(|error| Error::unreadable(path.display(), error))? > limit {
-        let cause = format!("the file is longer than the limit of {} MiB", limit >> 20);
-        return Err(Error::unreadable(path.display(), cause));
+    read_all(path.display(), source, limit)
+}
+
+fn read_all(name: impl Display, mut source: Source, limit: usize) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    while !source.is_at_end() {
+        let (start, stated) = (bytes.len(), source.stated_length().unwrap_or(0));
+        if stated.max(start as u64) > limit as u64 {
+            return Err(too_long(name, limit));
+        }
+        let wanted = (stated as usize + 1).max(start.clamp(1 << 12, 1 << 20));
+        source.fill(&mut bytes, start, wanted).map_err(|error| match error.kind() {
+            io::ErrorKind::OutOfMemory => {
+                Error::unreadable(&name, error).of_kind(ErrorKind::Exhausted)
+            }
+            _ => Error::unreadable(&name, error),
+        })?;
     }
-    Ok(bytes)
+    if bytes.len() > limit { Err(too_long(name, limit)) } else { Ok(bytes) }
+}
+
+fn too_long(name: impl Display, limit: usize) -> Error {
+    Error::unreadable(name, format!("the file is longer than the limit of {} MiB", limit >> 20))
 }
 
 /// The text in `bytes`, less a byte-order mark. Errors call it `name`.
@@ -39,8 +60,9 @@ pub fn text_of<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str, Error> {
 /// The one JSON document in `bytes`, which were read from `path`.
 pub fn parse_file(path: &Path, bytes: &[u8]) -> Result<Document, Error> {
     Document::from_file(bytes).map_err(|error| {
-        let cause = hint::cause(bytes, bytes, &error);
-        Error::unreadable_at(path.display(), error.line, Some(error.column), cause)
+        let mut origin = Origin::new(path.display().to_string());
+        origin.set_head(bytes);
+        origin.unparsed(Position::START, without_mark(bytes), &error)
     })
 }
 

@@ -2,7 +2,8 @@
 
 use std::fmt::Write as _;
 
-use super::value::{Kind, MAX_WHOLE, Value};
+use super::node::Kind;
+use super::value::{MAX_WHOLE, Value};
 
 impl Value<'_> {
     pub fn canonical(self) -> String {

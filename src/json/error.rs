@@ -2,12 +2,21 @@
 
 use std::fmt;
 
-use super::parse::MAX_DEPTH;
+pub const MAX_DEPTH: usize = 128;
 
-/// A fault and its place in the text.
+/// What a step of parsing gives: the offset after its end.
+pub type Next = Result<usize, Box<Snag>>;
+
+/// A flaw, and the offset at which the parser met it.
+pub struct Snag {
+    pub flaw: Flaw,
+    pub at: usize,
+}
+
+/// A flaw and its place in the text.
 #[derive(Debug, PartialEq)]
-pub struct Error {
-    pub fault: Fault,
+pub struct ParseError {
+    pub flaw: Flaw,
     /// In bytes from the start of the text.
     pub offset: usize,
     /// From 1.
@@ -17,10 +26,12 @@ pub struct Error {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Fault {
+pub enum Flaw {
     NotUtf8,
     TooLong,
     TooDeep,
+    /// It says nothing of the text.
+    NoRoom,
     CutShort,
     Expected {
         wanted: &'static str,
@@ -31,39 +42,51 @@ pub enum Fault {
     UnpairedSurrogate,
     NumberTooLarge,
     RepeatedName(String),
-    /// Only from [`super::Document::pair_up`].
+    /// Only from pairing up an array.
     UnpairedName,
 }
 
-impl Error {
+impl ParseError {
     #[cold]
-    pub(super) fn new(fault: Fault, text: &[u8], offset: usize) -> Box<Self> {
+    pub(super) fn new(flaw: Flaw, text: &[u8], offset: usize) -> Box<Self> {
         let before = &text[..offset];
         let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count() as u64;
         let column = 1 + before.iter().rev().take_while(|&&byte| byte != b'\n').count() as u64;
-        Box::new(Self { fault, offset, line, column })
+        Box::new(Self { flaw, offset, line, column })
+    }
+}
+
+impl Flaw {
+    /// That `wanted` should stand where `rest` starts.
+    pub fn expected(wanted: &'static str, rest: &[u8]) -> Self {
+        let found = String::from_utf8_lossy(&rest[..rest.len().min(4)]).chars().next();
+        Self::Expected { wanted, found: found.unwrap_or_default() }
+    }
+
+    pub(super) fn repeated(name: &[u8]) -> Self {
+        Self::RepeatedName(String::from_utf8_lossy(name).into())
     }
 }
 
 #[cold]
-pub(super) fn expected(wanted: &'static str, source: &str, at: usize) -> Box<Error> {
-    let found = source.get(at..).and_then(|rest| rest.chars().next()).unwrap_or_default();
-    fault(Fault::Expected { wanted, found }, source, at)
+pub(super) fn expected(wanted: &'static str, source: &[u8], at: usize) -> Box<Snag> {
+    snag(Flaw::expected(wanted, source.get(at..).unwrap_or_default()), source, at)
 }
 
 /// Whatever goes wrong at the very end of the text, the cause is that more should follow.
 #[cold]
-pub(super) fn fault(fault: Fault, source: &str, at: usize) -> Box<Error> {
-    let fault = if at < source.len() { fault } else { Fault::CutShort };
-    Error::new(fault, source.as_bytes(), at.min(source.len()))
+pub(super) fn snag(flaw: Flaw, source: &[u8], at: usize) -> Box<Snag> {
+    let flaw = if at < source.len() { flaw } else { Flaw::CutShort };
+    Box::new(Snag { flaw, at: at.min(source.len()) })
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for Flaw {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::NotUtf8 => write!(f, "the text is not UTF-8"),
             Self::TooLong => write!(f, "the text is longer than the limit of 1 GiB"),
             Self::TooDeep => write!(f, "values are nested deeper than the limit of {MAX_DEPTH}"),
+            Self::NoRoom => write!(f, "out of memory: there is no room to parse this JSON"),
             Self::CutShort => write!(f, "the JSON is cut short"),
             Self::Expected { wanted, found } => write!(f, "expected {wanted}, found {found:?}"),
             Self::ControlInString => write!(f, "a string holds a line break or control character"),
@@ -76,9 +99,9 @@ impl fmt::Display for Fault {
     }
 }
 
-impl fmt::Display for Error {
+impl fmt::Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} (line {}, column {})", self.fault, self.line, self.column)
+        write!(f, "{} (line {}, column {})", self.flaw, self.line, self.column)
     }
 }
 

@@ -1,9 +1,13 @@
 //! Strict JSON: the one parser, RFC 8785 output, and a tree for what we write ourselves.
 
 mod canonical;
+mod document;
 mod error;
+mod names;
+mod node;
 mod parse;
 mod scan;
+mod stops;
 mod string;
 mod value;
 mod write;
@@ -12,8 +16,9 @@ mod write;
 mod tests;
 
 pub use canonical::{canonical_number, canonical_string};
-pub use error::{Error, Fault, quoted};
-pub use parse::{Document, MAX_LENGTH};
-pub use scan::{BLOCK, find, is_white_space, masks, without_mark};
-pub use value::{Kind, MAX_WHOLE, Value};
+pub use document::{Document, MAX_LENGTH, room_to_parse};
+pub use error::{Flaw, ParseError, quoted};
+pub use node::Kind;
+pub use scan::{BLOCK, count, find, is_white_space, masks, without_mark};
+pub use value::{MAX_WHOLE, Value};
 pub use write::{Json, Pretty};

@@ -1,7 +1,5 @@
 //! Searches over text that the parser and the framing share.
 
-use std::collections::HashSet;
-
 /// The bytes that one mask covers.
 pub const BLOCK: usize = 64;
 
@@ -31,7 +29,7 @@ pub fn masks(bytes: &[u8], wanted: impl Fn(u8) -> bool + Copy) -> impl Iterator<
 
 /// Written in two steps so that the compiler turns the first into vector comparisons.
 #[inline(always)]
-fn mask(block: &[u8; BLOCK], wanted: impl Fn(u8) -> bool) -> u64 {
+pub fn mask(block: &[u8; BLOCK], wanted: impl Fn(u8) -> bool) -> u64 {
     // The product has the low bit of byte `i` at bit `56 + i`.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     let flags: [u8; BLOCK] = std::array::from_fn(|i| u8::from(wanted(block[i])));
@@ -41,27 +39,12 @@ fn mask(block: &[u8; BLOCK], wanted: impl Fn(u8) -> bool) -> u64 {
         .fold(0, |mask, (i, eight)| mask | eight.wrapping_mul(GATHER) >> 56 << (8 * i))
 }
 
-/// The first name that an earlier one equals, in time linear in their number.
-#[inline(always)]
-pub fn first_repeat<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Option<&'a [u8]> {
-    const FEW: usize = 48;
-    // Equal names have equal marks, so a name with a new mark needs no comparing.
-    let mut marked = [false; 256];
-    for (count, name) in names.clone().enumerate() {
-        if count == FEW {
-            let mut seen = HashSet::new();
-            return names.into_iter().find(|&name| !seen.insert(name));
-        }
-        let mark = match name {
-            [first, .., last] => (name.len() as u8).wrapping_mul(29) ^ first ^ (last << 3),
-            _ => 0,
-        };
-        let suspect = std::mem::replace(&mut marked[usize::from(mark)], true);
-        if suspect && names.clone().take(count).any(|earlier| earlier == name) {
-            return Some(name);
-        }
-    }
-    None
+/// How many bytes are `wanted`.
+#[inline]
+pub fn count(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> usize {
+    // Sums of one byte each let the compiler count a whole vector at a time.
+    let count = |part: &[u8]| part.iter().map(|&byte| u8::from(wanted(byte))).sum::<u8>();
+    bytes.chunks(3 * BLOCK).map(|part| usize::from(count(part))).sum()
 }
 
 /// The offset of the first `wanted` byte.
@@ -76,6 +59,6 @@ pub fn find(bytes: &[u8], wanted: u8) -> Option<usize> {
 
 /// Past the end this is NUL, which no rule of the grammar accepts.
 #[inline(always)]
-pub(super) fn byte(source: &str, at: usize) -> u8 {
-    source.as_bytes().get(at).copied().unwrap_or(0)
+pub(super) fn byte(source: &[u8], at: usize) -> u8 {
+    source.get(at).copied().unwrap_or(0)
 }

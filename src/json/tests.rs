@@ -113,7 +113,7 @@ fn what_we_write_reads_back_and_no_prefix_of_it_does() {
         assert_eq!(canonical(&text).unwrap(), text);
         for cut in 0..text.len().min(300) {
             let error = document.parse_bytes(&text.as_bytes()[..cut]).err().unwrap();
-            assert_eq!(error.fault, Fault::CutShort, "{text} at {cut}");
+            assert_eq!(error.flaw, Flaw::CutShort, "{text} at {cut}");
         }
     }
 }
@@ -151,4 +151,61 @@ fn an_array_knows_exactly_how_it_was_written() {
     let arrays = document.parse("[[], [ 1,{\"a\":\"\\n\"} ] ,{}]").unwrap().as_array().unwrap();
     let sources: Vec<_> = arrays.map(Value::array_source).collect();
     assert_eq!(sources, [Some(&b"[]"[..]), Some(b"[ 1,{\"a\":\"\\n\"} ]"), None]);
+}
+
+#[test]
+fn a_repeat_is_found_whatever_stands_between_and_whatever_came_before() {
+    let (mut rng, mut document) = (Rng(2), Document::default());
+    // Some have one mark, and some are one name in two spellings.
+    let names = [("ab", 0), (r"\u0061b", 0), ("axb", 1), ("ayb", 2), ("", 3), ("c", 4), ("cd", 5)];
+    let mut object = |depth| random_object(&mut rng, &names, depth);
+    for (text, has_repeat) in (0..3000).map(|i| object(i % 3)) {
+        assert_eq!(document.parse(&text).is_err(), has_repeat, "{text}");
+    }
+}
+
+/// Its text, and whether it or an object in it has two names with one number.
+fn random_object(rng: &mut Rng, names: &[(&str, u8)], depth: usize) -> (String, bool) {
+    let (mut members, mut numbers, mut has_repeat) = (Vec::new(), Vec::new(), false);
+    for _ in 0..rng.below(4) {
+        let &(name, number) = rng.pick(names);
+        let (value, is_inside) =
+            if depth == 0 { ("0".into(), false) } else { random_object(rng, names, depth - 1) };
+        has_repeat |= is_inside || numbers.contains(&number);
+        numbers.push(number);
+        members.push(format!("\"{name}\":{value}"));
+    }
+    (format!("{{{}}}", members.join(",")), has_repeat)
+}
+
+#[test]
+fn a_part_is_parsed_as_if_nothing_stood_around_it() {
+    let (mut rng, mut whole, mut alone) = (Rng(3), Document::default(), Document::default());
+    for _ in 0..100 {
+        let text = Json::array([random_json(&mut rng, 2), random_json(&mut rng, 2)]).pretty();
+        whole.load(&text).unwrap();
+        for _ in 0..200 {
+            let start = rng.below(text.len());
+            let part = start..start + rng.below(text.len() - start + 1);
+            let expected = alone.parse(&text[part.clone()]).map(Json::from);
+            assert_eq!(whole.parse_part(part).map(Json::from), expected);
+        }
+    }
+}
+
+#[test]
+fn every_stop_is_found_from_every_place() {
+    let (mut rng, mut bits) = (Rng(4), stops::StopBits::default());
+    for length in 0..300 {
+        let rarity = 1 + rng.below(100);
+        let mut byte = |_| if rng.below(rarity) == 0 { *rng.pick(b"\"\\\n") } else { b'x' };
+        let source = Vec::from_iter((0..length).map(&mut byte));
+        bits.mark(&source);
+        let mut near = stops::NearStops::new(bits.stops());
+        for at in 0..=length {
+            let expected = (at..length).find(|&at| source[at] != b'x').unwrap_or(length);
+            let found = [bits.stops().next(at), near.next(at)];
+            assert_eq!(found.map(|stop| stop.min(length)), [expected; 2]);
+        }
+    }
 }

@@ -1,55 +1,28 @@
 //! Reading a parsed document.
 
 use super::error::quoted;
-use super::parse::Document;
+use super::node::{Kind, Node, Tree, pairs};
 
 /// The largest whole number that a double tells from its neighbours: 2^53 - 1.
 pub const MAX_WHOLE: u64 = (1 << 53) - 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Null,
-    False,
-    True,
-    Number,
-    String,
-    Array,
-    Object,
-}
-
-/// A value or a name. The nodes of a container's children follow its own.
-#[derive(Clone, Copy)]
-pub(super) struct Node {
-    pub kind: Kind,
-    /// Its place in the document's text: a string's content, or any other value as it was written.
-    pub start: u32,
-    pub length: u32,
-    /// How many nodes it has, its own included.
-    pub size: u32,
-}
-
-/// One value of a [`Document`].
+/// One value of a document.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
-    pub(super) document: &'a Document,
+    pub(super) tree: &'a Tree,
     pub(super) node: &'a Node,
 }
 
 impl<'a> Value<'a> {
-    #[inline(always)]
-    fn range(self) -> std::ops::Range<usize> {
-        self.node.start as usize..self.node.start as usize + self.node.length as usize
-    }
-
     #[inline]
     pub(super) fn bytes(self) -> &'a [u8] {
-        &self.document.text.as_bytes()[self.range()]
+        &self.tree.text.as_bytes()[self.node.range()]
     }
 
     /// A string's content, or any other value as it was written.
     #[inline]
     pub(super) fn text(self) -> &'a str {
-        &self.document.text[self.range()]
+        &self.tree.text[self.node.range()]
     }
 
     #[inline]
@@ -57,9 +30,13 @@ impl<'a> Value<'a> {
         self.node.kind
     }
 
-    /// Where the value stands in the source. A string with escapes does not know.
-    pub fn offset(self) -> Option<usize> {
-        Some(self.node.start as usize).filter(|&start| start < self.document.source_length)
+    /// The source from the start of this value to that of `later`. A string with escapes has no
+    /// place in the source.
+    pub fn source_until(self, later: Self) -> Option<&'a [u8]> {
+        let source = &self.tree.text.as_bytes()[..self.tree.source_length];
+        source
+            .get(self.node.start as usize..later.node.start as usize)
+            .filter(|_| later.node.start as usize != source.len())
     }
 
     #[inline]
@@ -82,8 +59,7 @@ impl<'a> Value<'a> {
     pub fn is(self, text: &str) -> bool {
         self.node.length as usize == text.len()
             && self.kind() == Kind::String
-            && self.document.text.as_bytes()[self.node.start as usize..]
-                .starts_with(text.as_bytes())
+            && self.tree.text.as_bytes()[self.node.start as usize..].starts_with(text.as_bytes())
     }
 
     /// The nearest double.
@@ -192,13 +168,12 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     fn inside(self) -> &'a [Node] {
-        &self.document.nodes[self.index() + 1..][..self.node.size as usize - 1]
+        &self.tree.nodes[self.index() + 1..][..self.node.size as usize - 1]
     }
 
     #[inline(always)]
     pub(super) fn index(self) -> usize {
-        (std::ptr::from_ref(self.node).addr() - self.document.nodes.as_ptr().addr())
-            / size_of::<Node>()
+        (std::ptr::from_ref(self.node).addr() - self.tree.nodes.as_ptr().addr()) / size_of::<Node>()
     }
 
     #[inline(always)]
@@ -213,11 +188,7 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     pub(super) fn pairs(self) -> impl Iterator<Item = (Self, Self)> + Clone {
-        let mut rest = self.as_object().map_or(&[][..], Self::inside);
-        std::iter::from_fn(move || {
-            let [name, node, ..] = rest else { return None };
-            rest = &rest[1 + node.size as usize..];
-            Some((Self { node: name, ..self }, Self { node, ..self }))
-        })
+        let inside = self.as_object().map_or(&[][..], Self::inside);
+        pairs(inside).map(move |(name, node)| (Self { node: name, ..self }, Self { node, ..self }))
     }
 }

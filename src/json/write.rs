@@ -3,8 +3,9 @@
 use std::io;
 
 use super::canonical::{canonical_number, write_string};
-use super::parse::Document;
-use super::value::{Kind, Value};
+use super::document::Document;
+use super::node::Kind;
+use super::value::Value;
 
 /// A value under construction. Members keep the order in which they are given.
 #[derive(Clone, Debug, PartialEq)]
