@@ -46,7 +46,11 @@ impl Node {
 pub fn pairs(mut inside: &[Node]) -> impl Iterator<Item = (&Node, &Node)> + Clone {
     std::iter::from_fn(move || {
         let [name, value, ..] = inside else { return None };
-        inside = &inside[1 + value.size as usize..];
+        // A branch lets the processor run ahead, where the sum would make it wait for each size.
+        inside = match value.kind {
+            Kind::Array | Kind::Object => &inside[1 + value.size as usize..],
+            _ => &inside[2..],
+        };
         Some((name, value))
     })
 }
