@@ -4,7 +4,7 @@ use super::keys::KeySet;
 use super::report::Report;
 use super::shape::{must_hold, require};
 use crate::crypto::{Digest, decode_base64url, sha256};
-use crate::json::{Document, Value, quoted};
+use crate::json::{Document, Value, quoted, without_mark};
 use crate::member::{Member, Misfit, let_members};
 use crate::terms::is_space;
 
@@ -59,8 +59,8 @@ pub struct Signer {
 
 /// The token in a file or variable: the text itself, or the `value` of GitHub's whole reply.
 pub fn bare_token(bytes: &[u8]) -> Result<String, String> {
-    let text = str::from_utf8(bytes).map_err(|_| "the token is not UTF-8")?;
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text).trim_matches(is_space);
+    let text = str::from_utf8(without_mark(bytes)).map_err(|_| "the token is not UTF-8")?;
+    let text = text.trim_matches(is_space);
     if !text.starts_with('{') {
         require(!text.is_empty(), || "the token is blank".into())?;
         return Ok(text.into());

@@ -8,7 +8,7 @@ use super::differences::{Differences, sentence, shown, shown_name};
 use super::record::SavedRecord;
 use crate::crypto::{Digest, Sha256, sha256};
 use crate::input::{MAX_ENTRY, read_file};
-use crate::json::Value;
+use crate::json::{Value, without_mark};
 use crate::rule::Mode;
 use crate::rules::Expectations;
 use crate::verdict::Error;
@@ -102,9 +102,9 @@ fn file_digest(name: &str, options: &Options) -> Option<Digest> {
             };
             for line in source.lines() {
                 let line = line.ok()?;
-                let line = line.trim_start_matches('\u{feff}').trim_ascii();
+                let line = without_mark(line.as_bytes()).trim_ascii();
                 if !line.is_empty() {
-                    hash.update(line.as_bytes());
+                    hash.update(line);
                     hash.update(b"\n");
                 }
             }

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use crate::crypto::{Digest, Sha256};
 use crate::input::MAX_ENTRY;
-use crate::json::{Document, Value};
+use crate::json::{Document, Value, without_mark};
 use crate::verdict::Error;
 use crate::verify::memory::{Headroom, out_of_memory};
 
@@ -72,8 +72,7 @@ impl<'a> Lines<'a> {
 
     /// Lines are hashed as they were written, whatever has since become of their ends.
     fn hash_line(&mut self) {
-        let line =
-            self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes).trim_ascii();
+        let line = without_mark(&self.bytes).trim_ascii();
         let own = if self.is_name { &mut self.names } else { &mut self.content };
         for hash in [Some(own), self.all.as_mut()].into_iter().flatten() {
             if !line.is_empty() {
