@@ -70,12 +70,18 @@ fn list(name: &str, bytes: &[u8]) -> Result<Vec<Listed>, Error> {
     let listed = if pem::is_der(bytes) {
         pem::der_key(bytes, decode).map(|key| unnamed(vec![key])).map_err(|flaw| flaw.to_string())
     } else {
-        match text_of(name, bytes)?.trim_start() {
-            text if text.starts_with('{') => from_json(parse_file(Path::new(name), bytes)?.root()),
-            _ => from_text(text_of(name, bytes)?).map(unnamed),
+        match text_of(name, bytes)? {
+            text if is_json(text) => from_json(parse_file(Path::new(name), bytes)?.root()),
+            text => from_text(text).map(unnamed),
         }
     };
     listed.map_err(|cause| Error::unreadable(name, cause))
+}
+
+/// JSON behind a comment or a code fence counts too. Read as PEM text, it would lose its key ids.
+fn is_json(text: &str) -> bool {
+    let has_line = |start| text.lines().any(|line| line.trim_start().starts_with(start));
+    text.trim_start().starts_with('{') || has_line("{") && !has_line("-----BEGIN")
 }
 
 /// A cloud's reply, a JWK or a set of them, or else an object from key id to PEM text.
@@ -199,6 +205,11 @@ mod tests {
             (b"{}".into(), "holds no key"),
             (br#"{"keys":[]}"#.into(), "holds no key"),
             (br#"{"a":1}"#.into(), "key \"a\": line 1: no key"),
+            (
+                format!("// ours\n{{\"a\":{:?}}}", SigningKey::from_seed(1).pem()).into_bytes(),
+                "no comments",
+            ),
+            (format!("```\n{JWK}\n```").into_bytes(), "code fence"),
             (b"\xff\xfe-\0-\0".into(), "UTF-16"),
             (pem::bare_der(BASE64).unwrap()[..90].into(), "a damaged key"),
             (JWK.replace('}', r#","d":"AA"}"#).into_bytes(), "a private key"),

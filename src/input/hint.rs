@@ -67,6 +67,8 @@ fn of_text(text: &[u8], error: &ParseError) -> Option<String> {
             '}' | ']' if text[..error.offset].trim_ascii_end().ends_with(b",") => {
                 "remove the comma before it".into()
             }
+            // What the framer gives for the element that a last comma promises.
+            ']' if text == b"]" => "remove the comma before it".into(),
             _ if at(&["NaN", "Infinity"]) => "JSON has no NaN or Infinity".into(),
             _ => return None,
         },

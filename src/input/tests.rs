@@ -113,7 +113,7 @@ fn an_error_names_its_place_its_cause_and_the_mend() {
         (b"{}\n{\"a\":", "f:2:6:", "cut short; the export may have been interrupted"),
         (b"{\n\"a\":\n  ?}", "f:3:3:", "found '?'"),
         (b"[{},\n {} {}]", "f:2:5:", "expected ',' or ']'"),
-        (b"[{\n},]", "f:2:3:", "expected a JSON value"),
+        (b"[{\n},]", "f:2:3:", "remove the comma"),
         (b"[{}", "f:1:4:", "cut short"),
         (b"[] {}", "f:1:4:", "expected another array"),
         (b"[[\"1-0\",[\"a\"]]]", "f:1:2:", "not pairs"),
