@@ -194,3 +194,15 @@ fn explain_takes_a_model_or_a_property() {
     assert!(explain("nothing").is_err());
     insta::assert_snapshot!(pages.join("\n----\n"));
 }
+
+#[test]
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+fn threads_that_the_system_refuses_are_done_without() {
+    let arguments = "DistributedCBF --set N=3 --threads 4";
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sealcheck"));
+    // No system has a stack of this size to give.
+    command.env("RUST_MIN_STACK", (1_u64 << 60).to_string());
+    let output = command.arg("prove").args(arguments.split(' ')).output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert_eq!((output.status.code().unwrap(), text), prove(arguments));
+}
