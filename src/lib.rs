@@ -166,6 +166,7 @@ pub use prove::{Proof, ProveOptions, Run, draw, prove};
 pub use replay::{Replay, Rerun};
 pub use report::corroboration::Discrepancy;
 pub use report::finding::{Finding, Location};
+pub use report::overview::{BrokenClause, Cause, Example, SampledSeal, Site};
 pub use report::prove::{write_list as write_models, write_list_as_json as write_models_as_json};
 pub use report::render::{Format, explain};
 pub use report::replay::replay;
@@ -174,7 +175,8 @@ pub use rule::{Mode, Rule};
 pub use rules::Expectations;
 pub use time::{Day, Time};
 pub use verdict::{Error, ErrorKind, ProofRef, Reason, Status, Verdict};
-pub use verify::{Audit, ChainCoverage, Options, Start, verify};
+pub use verify::views::{Account, ActionCounts, Dates, DayCounts, Floor, Total};
+pub use verify::{Audit, ChainCoverage, Options, Sampling, Start, verify};
 
 /// The release. It is written here so that bare `rustc` can build the crate.
 pub const VERSION: &str = "0.1.0";

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::Args;
+use super::args::{Args, decimal};
 use super::guard::refuse_overwrite;
 use super::output::{Outputs, print};
 use super::progress;
 use super::request::{AuditRequest, identity};
-use crate::{Error, Format, report_time, verify};
+use crate::{Error, Format, Sampling, report_time, verify};
 
 pub const HELP: &str = "\
 Usage: sealcheck verify [OPTIONS] FILE...
@@ -29,10 +29,12 @@ Input:
   --custody-key FILE               An archive's public keys: PEM, or JSON from key id to PEM
 
 Output:
-  --format text|json|html|oscal    To standard output; text by default
+  --format FORMAT                  To standard output: text (the default), json, html, oscal,
+                                   or csv, which is the register of every finding
   --save FILE                      Also write the result to FILE, in the format that its name
-                                   ends in: .txt, .json, .html or .oscal.json (repeatable)
+                                   ends in: .txt, .json, .html, .oscal.json or .csv (repeatable)
   --max-findings N|all             How many to list: 20 in text, else 1000. All are counted
+  --sample N --seed TEXT           Draw N consumed seals. Anyone with the seed draws the same
   --threads N                      One a core by default. It never changes the output
   --output FILE                    Also write a conformance report. It needs --provider-id,
                                    --adapter-author-org, --counterparty-org, --adapter-version,
@@ -93,6 +95,7 @@ fn check(args: &mut Args, destinations: &Destinations, outputs: &mut Outputs) ->
     let saved_formats = destinations.saves.iter().map(|path| format_of(path));
     let saved_formats = saved_formats.collect::<Result<Vec<_>, _>>()?;
     let request = AuditRequest::take(args)?;
+    let sample = sampling(args)?;
     let identity = identity(args)?;
     args.finish("verify")?;
     let report = match (&destinations.report, identity) {
@@ -104,8 +107,12 @@ fn check(args: &mut Args, destinations: &Destinations, outputs: &mut Outputs) ->
     formats().try_for_each(Format::validate)?;
     refuse_overwrite(&destinations.with_flags(), &request.paths())?;
 
-    let listed = |format: Format| request.max_findings.unwrap_or(format.max_findings());
+    let listed = |format: Format| match request.max_findings {
+        Some(most) if format != Format::Csv => most,
+        _ => format.max_findings(),
+    };
     let mut options = request.options.clone();
+    options.sample = sample;
     options.max_findings = formats().map(listed).max().unwrap_or_default();
     let mut audit = progress::showing(options, |options| verify(request.inputs(), options))?;
 
@@ -123,6 +130,21 @@ fn check(args: &mut Args, destinations: &Destinations, outputs: &mut Outputs) ->
     audit.list_at_most(listed(format));
     print(|out| audit.write(format, out))?;
     Ok(audit.verdict().exit_code())
+}
+
+fn sampling(args: &mut Args) -> Result<Option<Sampling>, Error> {
+    let size = |text: &str| decimal(text).filter(|&size: &u32| size > 0);
+    let size = args.one("--sample", "a number of seals, 1 or more", size)?;
+    match (size, args.text("--seed")?) {
+        (None, None) => Ok(None),
+        (Some(size), Some(seed)) if !seed.is_empty() => {
+            Ok(Some(Sampling { size: size as usize, seed }))
+        }
+        (Some(_), _) => Err(Error::usage(
+            "--sample needs --seed TEXT: any text that the audited party could not know beforehand",
+        )),
+        (None, Some(_)) => Err(Error::usage("--seed needs --sample N")),
+    }
 }
 
 fn format_of(path: &Path) -> Result<Format, Error> {

@@ -81,7 +81,7 @@ pub enum Suffix {
 }
 
 impl Suffix {
-    const ALL: [Self; 3] = [Self::Data, Self::Signed, Self::Unsigned];
+    pub const ALL: [Self; 3] = [Self::Data, Self::Signed, Self::Unsigned];
 
     pub fn text(self) -> &'static str {
         match self {

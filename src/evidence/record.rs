@@ -28,9 +28,7 @@ pub struct Record {
     pub time: Option<Time>,
     /// These three are only shown: no rule reads them.
     pub event_type: Option<Id>,
-    #[expect(dead_code)]
     pub trace_id: Option<Id>,
-    #[expect(dead_code)]
     pub header_time: Option<Time>,
 }
 

@@ -13,7 +13,7 @@ use crate::json::{Document, Json, Value};
 use crate::prove::{Proof, ProveOptions, prove};
 use crate::rule::Mode;
 use crate::verdict::{Error, RULESET, Reason, Verdict};
-use crate::verify::{Audit, Options, verify};
+use crate::verify::{Audit, Options, Sampling, verify};
 
 const FIRST_SCHEMA: &str = "sealcheck-result/1";
 
@@ -189,6 +189,7 @@ fn replay_result(
             let spare = if edition == Edition::First { LISTED_ONLY_TODAY } else { 0 };
             let listed = record.findings().len() + spare;
             options.max_findings = options.max_findings.max(listed);
+            options.sample = fields.get("coverage").and_then(saved_sampling);
             let mut audit = verify(inputs, &options)?;
             audit.findings.list_at_most(listed);
             if is_of_trace && audit.mode() != Mode::Trace {
@@ -199,6 +200,12 @@ fn replay_result(
     };
     let differences = compare_result(record, edition, &options, |out| write(&run, out))?;
     Ok((run, differences, ruleset))
+}
+
+/// A sample decides nothing, so a result may say how its own was drawn.
+fn saved_sampling(coverage: Value) -> Option<Sampling> {
+    let size = coverage.get("sample_size")?.as_whole()?.try_into().ok()?;
+    Some(Sampling { size, seed: coverage.get("sample_seed")?.as_str()?.into() })
 }
 
 /// The one difference that explains all the others.

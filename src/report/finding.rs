@@ -1,13 +1,16 @@
 //! A finding as a reader gets it: with its places named, and its sentence.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::sentence::sentence;
 use crate::fault::{Class, Clause, Fault};
 use crate::json::Json;
 use crate::rule::Rule;
+use crate::time::Time;
 use crate::verify::Audit;
 use crate::verify::findings::Kept;
+use crate::verify::views::Told;
 
 /// A rule that an entry, or the input as a whole, breaks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +36,14 @@ pub struct Finding<'a> {
     pub sequence: Option<u64>,
     /// Whether an honest gateway can cause it, so that it accuses no one.
     pub undecided: bool,
+    /// The number of its incident, from 1.
+    pub incident: u64,
+    /// When its record or batch was written. What is overdue has the time at which it began.
+    pub time: Option<Time>,
+    /// The cost of its request's debit. It has no currency.
+    pub amount: Option<f64>,
     pub(super) fault: &'a Fault,
+    told: &'a Told,
 }
 
 impl Eq for Finding<'_> {}
@@ -55,7 +65,28 @@ impl fmt::Display for Location<'_> {
     }
 }
 
-impl Finding<'_> {
+/// The texts are the log's own: escape them before showing them.
+impl<'a> Finding<'a> {
+    /// That of the record that gives it its time.
+    pub fn trace_id(&self) -> Option<Cow<'a, str>> {
+        self.told.postmark.trace_id.as_ref().map(|id| id.text())
+    }
+
+    /// The action of its request.
+    pub fn action(&self) -> Option<Cow<'a, str>> {
+        self.told.request.action.as_ref().map(|action| action.text())
+    }
+
+    /// The seal of its request.
+    pub fn seal(&self) -> Option<Cow<'a, str>> {
+        self.told.request.seal.as_ref().map(|seal| seal.text())
+    }
+
+    /// The id of its request's debit.
+    pub fn debit(&self) -> Option<Cow<'a, str>> {
+        self.told.request.debit.as_ref().map(|debit| debit.id.text())
+    }
+
     /// The values of its clause's fault, as a JSON object.
     pub fn values(&self) -> String {
         Json::object(self.fault.values()).compact()
@@ -74,12 +105,17 @@ impl Audit {
         self.findings.first_of(rule).map(|kept| self.worded(kept))
     }
 
-    /// Gives `take` each of [`Self::findings`], and keeps none of their sentences.
-    pub(super) fn each_finding<E>(
+    /// Gives `take` each of these `findings`, and keeps none of their sentences.
+    pub(super) fn each_finding<'a, E>(
         &self,
+        findings: impl IntoIterator<Item = &'a Kept>,
         mut take: impl FnMut(&Finding) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.findings.listed().try_for_each(|kept| take(&self.view(kept, &self.message(kept))))
+        findings.into_iter().try_for_each(|kept| take(&self.view(kept, &self.message(kept))))
+    }
+
+    pub(super) fn told(&self, kept: &Kept) -> &Told {
+        &self.views.incidents.cases.told[kept.number]
     }
 
     fn worded<'a>(&'a self, kept: &'a Kept) -> Finding<'a> {
@@ -92,7 +128,7 @@ impl Audit {
     }
 
     fn view<'a>(&'a self, kept: &'a Kept, message: &'a str) -> Finding<'a> {
-        let findings = &self.findings;
+        let (findings, told) = (&self.findings, self.told(kept));
         let gravest = &findings.breaches(kept)[0];
         let [own, related] =
             [kept.place, findings.related(kept)].map(|place| findings.locate(place?));
@@ -109,7 +145,11 @@ impl Audit {
             chain_id: findings.chain_id(kept),
             sequence: own.and_then(|(_, spot)| spot.sequence),
             undecided: gravest.class == Class::Undecided,
+            incident: told.incident,
+            time: told.postmark.time,
+            amount: told.request.amount(),
             fault: &gravest.fault,
+            told,
         }
     }
 }

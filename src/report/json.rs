@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::json_overview::{self, cause, clause, time};
 use super::summary::not_checked;
 use crate::json::{Json, Pretty};
 use crate::models::governance::Results;
@@ -73,9 +74,16 @@ pub fn write_about_audit(
         ("rules", Json::object(audit.rules().map(|(rule, count)| (rule.name(), count.into())))),
     ]);
     fields.extend(audit.earlier_findings().map(|earlier| ("earlier_findings", earlier.into())));
+    fields.extend([
+        ("incidents", audit.incidents().into()),
+        ("causes", Json::array(audit.causes().iter().map(cause))),
+        ("clauses", Json::array(audit.clauses().map(clause))),
+    ]);
     write_long_result(out, verdict, &fields, |json| {
         json.open_array(Some("findings"));
-        audit.each_finding(|finding| write_finding(json, finding, audit.mode()))?;
+        audit.each_finding(audit.findings.listed(), |finding| {
+            write_finding(json, finding, audit.mode())
+        })?;
         json.close()?;
         json.value(Some("coverage"), &coverage(audit));
         Ok(())
@@ -89,6 +97,13 @@ fn write_finding(json: &mut Pretty, finding: &Finding, mode: Mode) -> io::Result
     member("rule", finding.rule.name().into());
     member("clause", finding.clause.to_string().into());
     member("undecided", finding.undecided.into());
+    member("incident", finding.incident.into());
+    member("time", time(finding.time));
+    member("trace_id", finding.trace_id().as_deref().into());
+    member("action", finding.action().as_deref().into());
+    member("seal", finding.seal().as_deref().into());
+    member("debit", finding.debit().as_deref().into());
+    member("amount", finding.amount.into());
     member("file", finding.location.map(|location| location.file).into());
     member("line", finding.location.and_then(|location| location.line).into());
     member("message", finding.message.into());
@@ -163,6 +178,7 @@ pub(super) fn coverage(audit: &Audit) -> Json {
         members.push(("batches_without_posture", coverage.batches_without_posture.into()));
         members.push(("deployment_postures", Json::array(coverage.postures.clone())));
     }
+    members.extend(json_overview::coverage(audit));
     Json::object(members)
 }
 
@@ -180,6 +196,13 @@ fn chain(chain: &ChainCoverage) -> Json {
             Json::array(chain.missing.iter().map(|&(first, last)| Json::array([first, last]))),
         ),
         ("signatures_checked", chain.signatures_checked.into()),
+        ("stream", chain.stream.as_deref().into()),
+        ("successor", chain.successor.as_deref().into()),
+        ("signing_keys", Json::array(chain.signing_keys.clone())),
+        ("records", chain.records.into()),
+        ("first_time", time(chain.first_time)),
+        ("last_time", time(chain.last_time)),
+        ("silent", chain.is_silent.into()),
     ])
 }
 

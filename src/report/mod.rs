@@ -2,11 +2,14 @@
 
 mod conformance;
 pub mod corroboration;
+mod csv;
 pub mod explain;
 pub mod finding;
 pub mod html;
 pub mod json;
+mod json_overview;
 pub mod oscal;
+pub mod overview;
 pub mod prove;
 pub mod render;
 pub mod replay;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{corroboration, explain, html, json, oscal, prove, summary, text};
+use super::{corroboration, csv, explain, html, json, oscal, prove, summary, text};
 use crate::corroborate::Code;
 use crate::json::quoted;
 use crate::prove::Proof;
@@ -23,11 +23,13 @@ pub enum Format {
     Html,
     /// OSCAL Assessment Results.
     Oscal,
+    /// The register of every finding. The run must have kept them all.
+    Csv,
 }
 
 impl Format {
     /// Every format. The first is the command's default.
-    pub const ALL: &[Self] = &[Self::Text, Self::Json, Self::Html, Self::Oscal];
+    pub const ALL: &[Self] = &[Self::Text, Self::Json, Self::Html, Self::Oscal, Self::Csv];
 
     /// The value of `--format`.
     pub fn name(self) -> &'static str {
@@ -36,6 +38,7 @@ impl Format {
             Self::Json => "json",
             Self::Html => "html",
             Self::Oscal => "oscal",
+            Self::Csv => "csv",
         }
     }
 
@@ -46,6 +49,7 @@ impl Format {
             Self::Json => ".json",
             Self::Html => ".html",
             Self::Oscal => ".oscal.json",
+            Self::Csv => ".csv",
         }
     }
 
@@ -60,6 +64,7 @@ impl Format {
     pub fn max_findings(self) -> usize {
         match self {
             Self::Text => 20,
+            Self::Csv => usize::MAX,
             Self::Json | Self::Html | Self::Oscal => Options::default().max_findings,
         }
     }
@@ -79,11 +84,12 @@ impl Audit {
     ///
     /// # Errors
     ///
-    /// If `out` fails, or [`Format::validate`] does.
+    /// If `out` fails, or [`Format::validate`] does, or a register would lack findings.
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Text => text::write(out, self),
             Format::Json => json::write_audit(out, self),
+            Format::Csv => csv::write(out, self),
             Format::Html => html::write(out, self),
             Format::Oscal => oscal::write(out, self, oscal::time().map_err(io::Error::other)?),
         }

@@ -10,7 +10,7 @@ use crate::verify::Audit;
 pub fn write(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
     writeln!(out, "sealcheck {}: {}\n", audit.mode().name(), printable(&summary::headline(audit)))?;
     let mut listed = 0;
-    audit.each_finding(|finding| {
+    audit.each_finding(audit.findings.listed(), |finding| {
         listed += 1;
         writeln!(out, "{}", printable(&line(finding)))
     })?;

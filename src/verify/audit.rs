@@ -5,6 +5,7 @@ use std::fmt;
 use super::coverage::{ChainCoverage, Coverage};
 use super::findings::Findings;
 use super::state::{Earlier, RunState};
+use super::views::Views;
 use crate::input::InputDigest;
 use crate::json::Json;
 use crate::rule::{Mode, Rule};
@@ -25,6 +26,7 @@ pub struct Audit {
     pub(crate) options: Json,
     pub(crate) findings: Findings,
     pub(crate) coverage: Coverage,
+    pub(crate) views: Views,
 }
 
 impl Audit {

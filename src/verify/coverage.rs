@@ -14,6 +14,7 @@ use crate::period::Period;
 use crate::rules::chain::Chain;
 use crate::rules::reachable::Projection;
 use crate::rules::state::{Joins, Unfinished};
+use crate::time::Time;
 
 /// A tally keeps this many names, the first that it meets.
 const MOST_NAMES: usize = 256;
@@ -67,6 +68,7 @@ pub struct Summary {
     /// `None` if the plan names a tier twice.
     state: Option<StateClass>,
     is_exempt: bool,
+    is_governed: bool,
     /// Its ruling, if any tier failed.
     failed: Option<Arc<Ruling>>,
 }
@@ -90,7 +92,7 @@ pub struct Tally {
 }
 
 /// How far one chain reaches, over this period and those before it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ChainCoverage {
     /// Unless no record gave one.
@@ -109,6 +111,22 @@ pub struct ChainCoverage {
     pub gaps: u64,
     /// Without signatures, whoever holds the log could have rewritten it.
     pub signatures_checked: bool,
+    /// In an archive, its `stream_key`.
+    pub stream: Option<String>,
+    /// The chain that is bound to its end.
+    pub successor: Option<String>,
+    /// The ids of the keys whose signatures on its batches this run verified, up to 256.
+    pub signing_keys: Vec<String>,
+    /// How many of its records this run checked.
+    pub records: u64,
+    /// The earliest time of those records.
+    pub first_time: Option<Time>,
+    /// The latest.
+    pub last_time: Option<Time>,
+    /// Whether a checkpoint knows it, it has no successor, and this run read no record of it.
+    pub is_silent: bool,
+    /// For a slice: the declared start that leaves out the requests that its beginning cuts.
+    pub clean_start: Option<u64>,
 }
 
 impl Summary {
@@ -117,9 +135,18 @@ impl Summary {
         Self {
             verdict: ruling.flags.verdict,
             is_exempt: projection.as_ref().is_some_and(|it| it.is_exempt(ruling)),
+            is_governed: ruling.flags.governed,
             state: projection.map(|projection| projection.state),
             failed: ruling.outcomes.iter().any(|outcome| !outcome.passed).then(|| ruling.clone()),
         }
+    }
+
+    pub fn verdict(&self) -> GatewayVerdict {
+        self.verdict
+    }
+
+    pub fn is_governed(&self) -> bool {
+        self.is_governed
     }
 }
 
@@ -163,7 +190,7 @@ impl Coverage {
         stretch.entries += 1;
         stretch.executions += u64::from(is_execution);
         stretch.faulty += u64::from(!breaches.is_empty());
-        let Some(Summary { verdict, state, is_exempt, failed }) = decision else { return };
+        let Some(Summary { verdict, state, is_exempt, failed, .. }) = decision else { return };
         stretch.verdicts[*verdict as usize] += 1;
         if let Some(class) = state {
             self.states[class.profile as usize][class.phase as usize][class.results as usize] += 1;
@@ -235,6 +262,7 @@ impl ChainCoverage {
             missing: chain.missing.clone(),
             gaps: chain.holes,
             signatures_checked: is_archive,
+            ..Self::default()
         }
     }
 

@@ -33,6 +33,11 @@ pub enum Role {
         action: Option<Name>,
     },
     Execution(Execution),
+    /// It has no part either. What it says is only shown, beside its findings.
+    Faulty {
+        seal: Option<Id>,
+        action: Option<Name>,
+    },
 }
 
 /// What one record says.
@@ -119,6 +124,9 @@ impl EventExaminer {
                 if ruling.flags.phase.is_sealing() =>
             {
                 Role::Issuance { seal, action: action.map(|action| self.pool.name(action)) }
+            }
+            Some(Event::Decision { seal, action, .. }) if !breaches.is_empty() => {
+                Role::Faulty { seal, action: action.map(|action| self.pool.name(action)) }
             }
             _ => Role::None,
         };

@@ -26,6 +26,8 @@ pub struct Subject<'a> {
 
 /// One finding, as data.
 pub struct Kept {
+    /// How many were kept before it.
+    pub number: usize,
     pub index: Option<u64>,
     pub place: Option<Place>,
     /// A row of `Findings::chains`.
@@ -38,12 +40,21 @@ pub struct Kept {
     pub message: OnceLock<Box<str>>,
 }
 
+/// A finding that has just been counted.
+pub struct Counted {
+    /// Where its gravest breach stands among those that were given.
+    pub gravest: usize,
+    /// Its number among the findings that are kept, if it is one of them.
+    pub kept: Option<usize>,
+}
+
 #[derive(Default)]
 pub struct Findings {
     pub places: Places,
     most_listed: usize,
     kept: Vec<Kept>,
     breaches: Vec<Breach>,
+    latest: Vec<Counted>,
     /// Whether a finding that should be listed found no room.
     pub is_out_of_memory: bool,
     of_rules: [Counts; Rule::ALL.len()],
@@ -60,29 +71,43 @@ impl Findings {
 
     /// The breaches of one rule are one finding, but for those that stand alone.
     #[inline]
-    pub fn add(&mut self, subject: Subject, Breaches(breaches): &Breaches) {
+    pub fn add(&mut self, subject: Subject, Breaches(breaches): &Breaches) -> &[Counted] {
+        self.latest.clear();
         let mut is_met = [false; Rule::ALL.len()];
         for (at, breach) in breaches.iter().enumerate() {
             let rule = breach.rule();
             if breach.fault.stands_alone() {
-                self.add_finding(subject, [breach].into_iter());
+                self.add_finding(subject, [(at, breach)].into_iter());
             } else if !std::mem::replace(&mut is_met[rule as usize], true) {
                 let joins_it =
-                    |other: &&Breach| other.rule() == rule && !other.fault.stands_alone();
-                self.add_finding(subject, breaches[at..].iter().filter(joins_it));
+                    |(_, other): &(_, &Breach)| other.rule() == rule && !other.fault.stands_alone();
+                self.add_finding(subject, breaches.iter().enumerate().skip(at).filter(joins_it));
             }
         }
+        &self.latest
     }
 
     fn add_finding<'a>(
         &mut self,
         subject: Subject,
+        breaches: impl Iterator<Item = (usize, &'a Breach)> + Clone,
+    ) {
+        let graver = |first: (_, &'a Breach), next: (_, &'a Breach)| {
+            if next.1.class > first.1.class { next } else { first }
+        };
+        let Some((at, gravest)) = breaches.clone().reduce(graver) else { return };
+        let number = self.kept.len();
+        self.count_and_keep(subject, gravest, breaches.map(|(_, breach)| breach));
+        self.latest
+            .push(Counted { gravest: at, kept: (self.kept.len() > number).then_some(number) });
+    }
+
+    fn count_and_keep<'a>(
+        &mut self,
+        subject: Subject,
+        gravest: &'a Breach,
         breaches: impl Iterator<Item = &'a Breach> + Clone,
     ) {
-        let graver = |first: &'a Breach, next: &'a Breach| {
-            if next.class > first.class { next } else { first }
-        };
-        let Some(gravest) = breaches.clone().reduce(graver) else { return };
         let clause = gravest.fault.clause();
         let of_rule = &mut self.of_rules[clause.rule() as usize];
         let is_early_in_rule = of_rule.total() < KEPT_OF_EACH_RULE;
@@ -104,6 +129,7 @@ impl Findings {
         self.breaches.push(gravest.clone());
         self.breaches.extend(breaches.filter(|other| !std::ptr::eq(*other, gravest)).cloned());
         let kept = Kept {
+            number: self.kept.len(),
             index: subject.index,
             place: subject.place,
             chain: subject.chain_id.map(|id| self.chains.row_or(id, || id.text().into()) as u32),
@@ -148,6 +174,11 @@ impl Findings {
             others += usize::from(!kept.is_first_of_kind);
             kept.is_first_of_kind || others <= room
         })
+    }
+
+    /// All that were kept, however few are listed.
+    pub fn kept(&self) -> &[Kept] {
+        &self.kept
     }
 
     /// The first 50 of `rule`.

@@ -14,13 +14,14 @@ mod order;
 pub mod places;
 mod run;
 mod state;
+pub mod views;
 
 #[cfg(test)]
 mod tests;
 
 pub use audit::Audit;
 pub use coverage::ChainCoverage;
-pub use options::{Options, Start};
+pub use options::{Options, Sampling, Start};
 
 use crate::evidence::is_chain_record;
 use crate::input::{Input, Log};
@@ -71,6 +72,7 @@ pub fn verify<'a>(
         let earlier = checkpoint.load(mode, &mut run.state, &mut run.findings.places)?;
         options.fit_earlier(earlier.findings.total())?;
         run.earlier = Some(earlier);
+        run.views.resume(&run.state.joins);
     }
     let inputs = match (archive, keys) {
         (Some(archive), Some(keys)) => vec![archive::check(&archive, &keys, &mut run)?],

@@ -37,6 +37,8 @@ pub struct Options {
     pub period: Option<Period>,
     /// `--max-findings`: how many are listed, 1,000 by default. All are counted.
     pub max_findings: usize,
+    /// `--sample` and `--seed`. It decides nothing.
+    pub sample: Option<Sampling>,
     /// `--threads`. The default, 0, is one a core. It never changes the result.
     pub threads: usize,
     /// Called now and then with the number of bytes that have been checked.
@@ -63,6 +65,15 @@ pub struct Start {
     pub sequence: u64,
 }
 
+/// Asks for the `size` consumed seals that have the smallest SHA-256 of `seed:seal_ref`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sampling {
+    /// How many seals to draw.
+    pub size: usize,
+    /// Any text that the audited party could not know beforehand.
+    pub seed: String,
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
@@ -76,6 +87,7 @@ impl Default for Options {
             from_sequence: Vec::new(),
             period: None,
             max_findings: 1000,
+            sample: None,
             threads: 0,
             progress: None,
             observer: None,

@@ -1,13 +1,14 @@
 //! The second half of each checker: facts go in, in input order, and the verdict comes out.
 
 use super::audit::Audit;
-use super::coverage::{ChainCoverage, Coverage};
+use super::coverage::Coverage;
 use super::examine::{EventFact, RecordFact, Role};
 use super::findings::{Findings, Subject};
 use super::memory::{Headroom, out_of_memory, try_grow};
 use super::options::Options;
 use super::places::FileRow;
 use super::state::{Earlier, RunState};
+use super::views::{Participation, Raised, Views};
 use crate::crypto::Digest;
 use crate::fault::Breaches;
 use crate::id::Id;
@@ -18,9 +19,10 @@ use crate::rules::HashSightings;
 use crate::rules::chain::keep_only_damage;
 use crate::rules::repeat::{Novelty, break_off, novelty};
 use crate::rules::second_chain::{FIRST_CHAIN, chain_of};
-use crate::rules::state::ChainRow;
+use crate::rules::state::{ChainRow, Joins};
 use crate::rules::stream::join_record;
 use crate::rules::verdict::{Counts, outstanding, reason};
+use crate::time::Time;
 use crate::verdict::{Error, RULESET, Verdict};
 
 /// Each chain has state of its own, and in plain files any record can name another.
@@ -35,6 +37,8 @@ pub struct Driver<'a> {
     pub state: RunState,
     pub findings: Findings,
     pub coverage: Coverage,
+    /// They are told of everything, and the verdict takes nothing from them.
+    pub views: Views,
     headroom: Headroom,
     sightings: HashSightings,
     /// In plain files, the chain of the latest record.
@@ -51,6 +55,7 @@ impl<'a> Driver<'a> {
             state: RunState::default(),
             findings: Findings::new(options.max_findings),
             coverage: Coverage::default(),
+            views: Views::new(mode, options.sample.as_ref()),
             headroom: Headroom::default(),
             sightings: HashSightings::of(&options.expected),
             plain_chain: FIRST_CHAIN,
@@ -65,7 +70,7 @@ impl<'a> Driver<'a> {
     }
 
     fn needs(&self, has_room: bool) -> Result<(), Error> {
-        if self.findings.is_out_of_memory {
+        if self.findings.is_out_of_memory || self.views.incidents.is_out_of_memory {
             Err(out_of_memory("there are too many findings to list; lower --max-findings"))
         } else if has_room {
             Ok(())
@@ -87,22 +92,33 @@ impl<'a> Driver<'a> {
             Role::Issuance { seal, .. } => Some(seal),
             _ => None,
         }));
-        for EventFact { line, breaches, role, summary } in facts {
-            let place = self.findings.places.next(file, *line, None);
+        for fact in facts {
+            let place = self.findings.places.next(file, fact.line, None);
+            self.views.event(fact, place);
+            let EventFact { breaches, role, summary, .. } = fact;
             let joins = &mut self.state.trace;
             match role {
                 Role::Foreign => {
                     self.coverage.skipped += 1;
                     continue;
                 }
-                Role::None => {}
+                Role::None | Role::Faulty { .. } => {}
                 Role::Issuance { seal, action } => {
                     joins.issue(seal, action.take(), place, breaches)
                 }
                 Role::Execution(execution) => joins.execute(execution, place, breaches),
             }
             let index = Some(self.state.next_index(ChainRow(0)));
-            self.findings.add(Subject { index, place: Some(place), chain_id: None }, breaches);
+            if !breaches.is_empty() {
+                let place = Some(place);
+                let findings =
+                    self.findings.add(Subject { index, place, chain_id: None }, breaches);
+                self.views.faulty_event(
+                    role,
+                    Raised { place, breaches, findings },
+                    &self.state.trace,
+                );
+            }
             self.coverage.count(summary.as_ref(), matches!(role, Role::Execution(_)), breaches);
         }
         Ok(())
@@ -126,6 +142,10 @@ impl<'a> Driver<'a> {
         let has_room = self.state.try_reserve(chain, facts.iter().map(|fact| &fact.record.payload))
             && try_grow(&mut self.findings.places.spans, facts.len());
         self.needs(has_room)?;
+        if self.mode == Mode::Archive {
+            let files = &self.findings.places.files;
+            self.views.incidents.begin_batch(|| files.path(file).unwrap_or_default());
+        }
         for fact in facts {
             self.record(chain, fact, file);
             if self.mode == Mode::Stream && self.state.joins.chains.rows().len() > MOST_PLAIN_CHAINS
@@ -175,14 +195,33 @@ impl<'a> Driver<'a> {
             Mode::Archive => Some(&self.state.joins.chains.rows()[chain.0 as usize].0),
             Mode::Trace | Mode::Stream => record.link.chain_id.as_ref(),
         };
-        self.findings.add(Subject { index, place: Some(place), chain_id }, breaches);
+        let findings = self.findings.add(Subject { index, place: Some(place), chain_id }, breaches);
+        let participation = match novelty {
+            Novelty::New if is_context => Participation::Context,
+            Novelty::New => Participation::Checked,
+            Novelty::Repeated(_) | Novelty::Old => Participation::Repeat,
+        };
+        let raised = Raised { place: Some(place), breaches: &fact.breaches, findings };
+        self.views.record(fact, (chain, place), participation, raised, &self.state.joins);
     }
 
     /// Adds the breaches of the file `path` as a whole.
     pub fn of_file(&mut self, path: &str, chain_id: Option<&Id>, breaches: &Breaches) {
+        self.of_batch(path, chain_id, None, breaches);
+    }
+
+    /// Likewise, for a file of a batch that began at `time`.
+    pub fn of_batch(
+        &mut self,
+        path: &str,
+        chain_id: Option<&Id>,
+        time: Option<Time>,
+        breaches: &Breaches,
+    ) {
         if !breaches.is_empty() {
             let place = Some(self.findings.places.whole(path));
-            self.findings.add(Subject { index: None, place, chain_id }, breaches);
+            let findings = self.findings.add(Subject { index: None, place, chain_id }, breaches);
+            self.views.file(Raised { place, breaches, findings }, path, chain_id, time);
         }
     }
 
@@ -196,6 +235,7 @@ impl<'a> Driver<'a> {
             self.judge_expectations();
             self.cover_state();
         }
+        self.views.finish();
         self.needs(true)?;
         let checkpoint = self.earlier.as_ref().map(|earlier| earlier.checkpoint);
         let options = self.options.evidence(self.keys, checkpoint);
@@ -212,7 +252,7 @@ impl<'a> Driver<'a> {
         let outstanding = outstanding(earlier, self.options.accept_earlier_findings);
         let reason = reason(self.findings.counts(), outstanding, self.coverage.checked);
         let verdict = Verdict::new(reason, &evidence);
-        let Self { mode, earlier, state, findings, coverage, .. } = self;
+        let Self { mode, earlier, state, findings, coverage, views, .. } = self;
         Ok(Audit {
             verdict,
             evidence,
@@ -224,6 +264,7 @@ impl<'a> Driver<'a> {
             state,
             findings,
             coverage,
+            views,
         })
     }
 
@@ -241,20 +282,20 @@ impl<'a> Driver<'a> {
                 state.chain.reaches_declared_start(out);
             }
             expected.of_chain(&state.chain, out);
-            self.findings.add(Subject { chain_id: Some(name), ..Subject::default() }, &of_chain);
+            let subject = Subject { chain_id: Some(name), ..Subject::default() };
+            let findings = self.findings.add(subject, &of_chain);
+            self.views
+                .whole(Raised { place: None, breaches: &of_chain, findings }, &Joins::default());
         }
         expected.of_all(joins, &self.sightings, &mut of_input);
-        self.findings.add(Subject::default(), &of_input);
+        let findings = self.findings.add(Subject::default(), &of_input);
+        self.views.whole(Raised { place: None, breaches: &of_input, findings }, joins);
     }
 
     /// Notes what the state says of all periods so far.
     fn cover_state(&mut self) {
         let (coverage, state) = (&mut self.coverage, &self.state);
-        let chains = state.joins.chains.rows().iter();
-        let is_archive = self.mode == Mode::Archive;
-        coverage.chains =
-            chains.map(|(name, it)| ChainCoverage::of(name, &it.chain, is_archive)).collect();
-        coverage.chains.sort_by(|a, b| a.chain_id.cmp(&b.chain_id));
+        coverage.chains = self.views.chains(state);
         coverage.count_in_flight(&state.joins);
         coverage.period = self.options.period;
         coverage.migrated_requests = state.migrated_requests;

@@ -1,0 +1,82 @@
+//! The register: every finding, as a row for a spreadsheet (SPEC.md, "The register").
+
+use std::io::{self, Write};
+
+use super::finding::Finding;
+use super::wording::printable;
+use crate::json::Json;
+use crate::verify::Audit;
+
+const HEADER: &str = "incident,time,rule,clause,undecided,action,amount,trace_id,seal,debit,\
+                      chain_id,sequence,file,line,message";
+
+pub fn write(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
+    let kept = audit.findings.kept();
+    if (kept.len() as u64) < audit.findings.counts().total() {
+        return Err(io::Error::other(
+            "the register has every finding, so the run needs a max_findings of usize::MAX",
+        ));
+    }
+    write!(out, "{HEADER}\r\n")?;
+    audit.each_finding(kept, |finding| write!(out, "{}\r\n", row(finding).join(",")))
+}
+
+fn row(finding: &Finding) -> [String; 15] {
+    fn own(value: Option<impl ToString>) -> String {
+        value.map(|value| value.to_string()).unwrap_or_default()
+    }
+    [
+        finding.incident.to_string(),
+        own(finding.time),
+        finding.rule.name().into(),
+        finding.clause.to_string(),
+        finding.undecided.to_string(),
+        cell(finding.action().as_deref()),
+        own(finding.amount.map(|amount| Json::from(amount).compact())),
+        cell(finding.trace_id().as_deref()),
+        cell(finding.seal().as_deref()),
+        cell(finding.debit().as_deref()),
+        cell(finding.chain_id),
+        own(finding.sequence),
+        cell(finding.location.map(|location| location.file)),
+        own(finding.location.and_then(|location| location.line)),
+        cell(Some(finding.message)),
+    ]
+}
+
+/// Text that may come from a log, on one line, in a form that no spreadsheet takes for a formula.
+fn cell(text: Option<&str>) -> String {
+    let mut cell = String::new();
+    // Where lists are separated by semicolons, a spreadsheet starts a cell after each of those.
+    for part in printable(text.unwrap_or("")).split_inclusive(';') {
+        let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        if start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+            cell.push('\'');
+        }
+        cell.push_str(part);
+    }
+    if cell.contains([',', '"', ';']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::cell;
+
+    #[test]
+    fn no_text_becomes_a_formula_or_a_further_cell() {
+        for (text, due) in [
+            ("pay", "pay"),
+            ("déjà-vu", "déjà-vu"),
+            ("=1+1", "'=1+1"),
+            ("  @SUM(A1)", "'  @SUM(A1)"),
+            ("-2+3", "'-2+3"),
+            ("\t+1", r"\t+1"),
+            ("a\r\n=1", r"a\r\n=1"),
+            ("a,=1", r#""a,=1""#),
+            ("a;=1", r#""a;'=1""#),
+            (r#"=A("b")"#, r#""'=A(""b"")""#),
+        ] {
+            assert_eq!(cell(Some(text)), due);
+        }
+    }
+}
