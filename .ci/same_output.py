@@ -1,16 +1,19 @@
 """Check that two builds answer alike, byte for byte.
 
-    same_output.py BINARY BINARY [DIR ...]
+    same_output.py [--any-separator] BINARY BINARY [DIR ...]
 
 Both run `prove` and verify the fixtures, then run each case in each DIR's cases.jsonl.
+With --any-separator, a backslash in a JSON string counts as a slash, as it does in a Windows path.
 """
 
+import argparse
 import json
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 FIXTURE_CASES = [
@@ -44,14 +47,27 @@ def answers(binary: Path, source: Path, cases: list[list[str]]) -> list[Answer]:
     return found
 
 
+def commands(case: dict[str, Any]) -> list[list[str]]:
+    """A case's command, after those that write the checkpoints which it reads."""
+    before = [step["args"] for step in case.get("before", []) if "save" not in step]
+    return [*before, case["args"]]
+
+
+def with_slashes(answer: Answer) -> Answer:
+    return answer[0], answer[1].replace(b"\\\\", b"/")
+
+
 def main() -> int:
-    if len(sys.argv) < 3:
-        sys.exit(__doc__)
-    binaries = [Path(name).resolve() for name in sys.argv[1:3]]
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--any-separator", action="store_true")
+    parser.add_argument("binaries", type=Path, nargs=2)
+    parser.add_argument("folders", type=Path, nargs="*")
+    given = parser.parse_args()
+    binaries = [binary.resolve() for binary in given.binaries]
     suites = {FIXTURES: FIXTURE_CASES}
-    for folder in map(Path, sys.argv[3:]):
+    for folder in given.folders:
         lines = (folder / "cases.jsonl").read_bytes().splitlines()
-        suites[folder] = [json.loads(line)["args"] for line in lines]
+        suites[folder] = [args for line in lines for args in commands(json.loads(line))]
 
     passed = failed = 0
     for folder, cases in suites.items():
@@ -59,7 +75,8 @@ def main() -> int:
         for args, one, other in zip(cases, first, second, strict=True):
             # Two builds that both refuse a fixture would agree and show nothing.
             refused = folder == FIXTURES and one[0] not in (0, 1)
-            if one == other and not refused:
+            alike = with_slashes(one) == with_slashes(other) if given.any_separator else one == other
+            if alike and not refused:
                 passed += 1
             else:
                 failed += 1
