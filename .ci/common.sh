@@ -18,7 +18,10 @@ pinned_rust=$(sed -n 's/^rust=\([0-9]*\.[0-9]*\).*/\1/p' .ci/toolchain.txt)
 oldest_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 run_target=aarch64-unknown-linux-gnu
 checked_targets=(x86_64-pc-windows-msvc aarch64-apple-darwin)
-vector_folders=("$shared"/vectors/{trace,stream,forms,exports,custody,report,guards,corroboration} "$shared/public/json")
+vector_folders=(
+    "$shared"/vectors/{trace,stream,forms,exports,custody,report,guards,lifecycle,field,corroboration}
+    "$shared"/public/{cage,json}
+)
 
 fail() {
     echo "FAILED: $*" >&2
@@ -59,7 +62,7 @@ copy_source() {
 
 # run_vectors BINARY
 run_vectors() {
-    python3 "$shared/tools/run_vectors.py" "$1" "${vector_folders[@]}"
+    python3 "$shared/tools/run_vectors.py" --changed "$root/.ci/changed-vectors" "$1" "${vector_folders[@]}"
 }
 
 # try_out BINARY: away from any checkout, it passes a good log, fails a bad one and proves the models.
