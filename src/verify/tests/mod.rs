@@ -1,6 +1,7 @@
 //! Whole runs over evidence that a small synthetic gateway writes.
 
 mod archives;
+mod buckets;
 mod chains;
 mod gateway;
 mod invariants;
