@@ -150,7 +150,7 @@ fn replay_report(
     };
     let differences = compare_report(&report, audit, fields, &options);
     // A report names no ruleset, but ours name their release.
-    let is_of_first_release = report.tool == "sealcheck 0.1.0" && crate::VERSION != "0.1.0";
+    let is_of_first_release = report.tool == "sealcheck 0.1.0";
     Ok((run, differences, if is_of_first_release { 1 } else { RULESET }))
 }
 
