@@ -48,7 +48,7 @@ Commands:
   verify-audit-corroboration
                          Pair signed documents with the cloud's own audit log
   prove [MODEL]          Check the formal models by exhaustive search
-  explain [NAME]         Say what a rule demands, or what a model or a property claims
+  explain [NAME]         Say what a rule or a clause demands, or what a model claims
   replay RECORD FILE...  Run a saved result or report again, and say if it is true
   canonical FILE         Write a JSON document in RFC 8785 form
   verify-report FILE     Check that a conformance report is well formed, and who signed it
@@ -65,9 +65,10 @@ Exit codes: 0 verified; 1 a finding, or nothing to check; 2 bad arguments or unr
 ";
 
 const EXPLAIN_HELP: &str = "\
-Usage: sealcheck explain [RULE | MODEL | PROPERTY]
+Usage: sealcheck explain [RULE | CLAUSE | MODEL | PROPERTY]
 
 Says what a rule demands, why it matters, and which honest situations also break it.
+Of a clause, such as single_use.3, it says when that is broken, its class and its honest causes.
 Of a model or a property of prove, it says what is claimed. With no name, it lists the rules.
 
 Examples:

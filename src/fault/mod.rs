@@ -9,6 +9,8 @@ mod list;
 mod value;
 
 pub use breach::{Breach, Breaches};
+#[cfg(test)]
+pub use clause::Classes;
 pub use clause::{Class, Clause};
 pub use list::Fault;
 pub use value::Shortfall;

@@ -14,6 +14,7 @@ pub mod prove;
 pub mod render;
 pub mod replay;
 mod sentence;
+pub mod spec;
 mod standing;
 pub mod summary;
 pub mod text;

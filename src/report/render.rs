@@ -7,7 +7,6 @@ use super::{corroboration, csv, explain, html, json, oscal, prove, summary, text
 use crate::corroborate::Code;
 use crate::json::quoted;
 use crate::prove::Proof;
-use crate::rule::Rule;
 use crate::verdict::Error;
 use crate::verify::{Audit, Options};
 
@@ -167,10 +166,10 @@ pub fn explain(topic: Option<&str>) -> Result<String, Error> {
     if let Some(code) = Code::from_name(&name) {
         return Ok(explain::page(&name, corroboration::explain::explanation(code)));
     }
-    match Rule::ALL.iter().find(|rule| rule.name() == name) {
-        Some(&rule) => Ok(explain::page(&name, explain::explanation(rule))),
+    match explain::of_rule_or_clause(&name) {
+        Some(page) => Ok(page),
         None => prove::explain_model(topic).ok_or_else(|| {
-            let cause = format!("there is no rule, model or property {}", quoted(topic));
+            let cause = format!("there is no rule, clause, model or property {}", quoted(topic));
             Error::usage(cause)
                 .and("sealcheck explain lists the rules, and prove --list the models")
         }),

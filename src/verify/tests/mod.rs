@@ -3,6 +3,7 @@
 mod archives;
 mod buckets;
 mod chains;
+mod clauses;
 mod gateway;
 mod invariants;
 mod overlap;

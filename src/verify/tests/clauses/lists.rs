@@ -1,0 +1,115 @@
+//! The rows of SPEC.md, the variants of `Fault`, their code, wording and tests are one list.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::{PASS, of_entries, of_records};
+use crate::fault::Classes;
+use crate::report::spec::{SPEC, causes, rows};
+use crate::terms::words;
+use crate::verify::tests::gateway::{digest, field};
+use crate::{Clause, Mode};
+
+/// Each clause with the name of its fault, and its classes.
+fn clauses() -> impl Iterator<Item = (Clause, &'static str, Classes)> {
+    let all = Clause::ALL.iter().zip(Clause::FAULTS);
+    all.map(|(&clause, &(fault, classes))| (clause, fault, classes))
+        .filter(|(clause, ..)| is_tabled(*clause))
+}
+
+/// The custody rules have no tables yet.
+fn is_tabled(clause: Clause) -> bool {
+    [Mode::Trace, Mode::Stream].into_iter().any(|mode| clause.rule().applies_to(mode))
+}
+
+/// The text of the file `path`, or of all that are below it, less what is named `tests`.
+fn source(path: impl AsRef<Path>) -> String {
+    let Ok(entries) = std::fs::read_dir(&path) else {
+        return std::fs::read_to_string(path).unwrap();
+    };
+    let paths = entries.map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.file_stem().is_some_and(|it| it != "tests")).map(source).collect()
+}
+
+fn snake_case(name: &str) -> String {
+    let lower = |letter: char| match letter.is_ascii_uppercase() {
+        true => format!("_{}", letter.to_ascii_lowercase()),
+        false => letter.to_string(),
+    };
+    name.chars().map(lower).collect::<String>().trim_start_matches('_').into()
+}
+
+#[test]
+fn the_rows_of_the_specification_are_the_faults() {
+    let mut specified: Vec<_> =
+        rows().map(|row| format!("{} {} {}", row.id, row.class, row.fault)).collect();
+    for (clause, fault, classes) in clauses() {
+        let row = format!("{clause} {} {fault}", format!("{classes:?}").to_lowercase());
+        let at = specified.iter().position(|it| *it == row);
+        specified.swap_remove(at.unwrap_or_else(|| panic!("SPEC.md has no row {row}")));
+    }
+    specified.retain(|row| !row.starts_with("custody_"));
+    assert_eq!(specified, [""; 0], "these rows are repeated, or have no fault");
+}
+
+#[test]
+fn each_fault_is_raised_and_worded() {
+    let raising = ["src/evidence", "src/rules", "src/verify"].map(source).concat();
+    let wording = source("src/report/sentence.rs");
+    let [raised, worded] = [&raising, &wording].map(|text| BTreeSet::from_iter(words(text)));
+    for (clause, fault, _) in clauses() {
+        assert!(raised.contains(fault), "nothing raises {clause}, {fault}");
+        assert!(worded.contains(fault), "nothing words {clause}, {fault}");
+    }
+}
+
+#[test]
+fn each_clause_has_a_test_with_a_control_and_each_of_its_classes() {
+    let tests = source("src/verify/tests");
+    for (clause, fault, classes) in clauses() {
+        let name = format!("{}_{}_{}", clause.rule().name(), clause.number(), snake_case(fault));
+        let mut bodies = tests.split("#[test]").map(str::trim_start);
+        let test = bodies.find(|test| test.starts_with(&format!("fn {name}()")));
+        let test = test.unwrap_or_else(|| panic!("there is no test {name}"));
+        let body = test.split("\n}").next().unwrap();
+
+        assert!(words(body).any(|word| word == "PASS"), "{name} has no control");
+        let expects = |class| body.contains(&format!("{clause} {class}"));
+        let due = (classes != Classes::Undecided, classes != Classes::Firm);
+        assert_eq!((expects("firm"), expects("undecided")), due, "the classes in {name}");
+    }
+}
+
+#[test]
+fn whatever_can_be_undecided_has_an_honest_cause() {
+    let explained = BTreeSet::from_iter(causes().flat_map(|cause| cause.clause_ids()));
+    for (clause, _, classes) in clauses() {
+        assert!(classes == Classes::Firm || explained.contains(&*clause.to_string()), "{clause}");
+    }
+}
+
+#[test]
+fn the_specification_cites_only_clauses_that_exist() {
+    for cited in SPEC.split('`') {
+        let Some((rule, number)) = cited.split_once('.') else { continue };
+        let is_rule = Clause::ALL.iter().any(|clause| clause.rule().name() == rule);
+        if is_rule && number.parse::<u8>().is_ok() {
+            assert!(Clause::ALL.iter().any(|clause| clause.to_string() == cited), "{cited}");
+        }
+    }
+}
+
+/// The lines of the first block of code under `heading`.
+fn sample(heading: &str) -> Vec<&'static str> {
+    let lines = SPEC.lines().skip_while(|line| line.trim_start_matches("### ") != heading);
+    let block = lines.skip_while(|line| !line.starts_with("```")).skip(1);
+    block.take_while(|line| *line != "```").collect()
+}
+
+#[test]
+fn the_samples_pass_and_the_worked_hash_is_right() {
+    assert_eq!(of_entries(&[sample("A sample event").join("\n")]), PASS);
+    let (record, parts) = (sample("A sample record").join("\n"), sample("A worked hash"));
+    assert_eq!(digest(&parts.concat()), field(&record, "record_hash"));
+    assert_eq!(of_records(&[record]), PASS);
+}
