@@ -63,7 +63,8 @@ impl Chain {
         self.keeps_its_id(link, place, out);
         let prev_hash = link.prev_hash.as_ref().and_then(Id::as_digest);
         let follows_cut = match (link.sequence, self.last) {
-            (None, _) => false,
+            // A first record that names one before it starts a slice, whatever its sequence.
+            (None, _) => self.head.is_none() && prev_hash.is_some(),
             (Some(sequence), None) => sequence > 0 || link.binding.is_some(),
             (Some(sequence), Some((previous, at))) if sequence > previous + 1 => {
                 out.add(Hole { first: previous + 1, last: sequence - 1 }.against(at));
