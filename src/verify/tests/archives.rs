@@ -127,26 +127,21 @@ fn converted_line_ends_are_named_only_when_they_are_the_only_fault() {
 }
 
 #[test]
-fn a_missing_or_repeated_range_is_named_whole() {
+fn a_missing_range_is_named_whole_and_a_repeated_one_is_skipped() {
     let (all, records) = (honest(), stream(&stories(1)));
     let missing =
         messages(&check_batches(&[all[0].clone(), all[3].clone()], options(Mode::Stream)));
     assert!(missing.contains("custody_continuity: records 2 to 5 are missing before"), "{missing}");
-    let twice = messages(&check_batches(
-        &[Batch::of(&records[..4]), Batch::of(&records[2..6])],
-        options(Mode::Stream),
-    ));
-    assert!(
-        twice.contains("custody_continuity: records 2 to 3 are in an earlier batch"),
-        "{twice}"
-    );
+    let overlapping = [Batch::of(&records[..4]), Batch::of(&records[2..6])];
+    let audit = check_batches(&overlapping, options(Mode::Stream));
+    assert_eq!((&*found(&audit), audit.checked(), audit.coverage.repeated), ("", 6, 2));
 }
 
 #[test]
 fn a_restart_must_be_bound_to_the_end_of_its_predecessor() {
     let all = honest();
     let unbound =
-        batches(&chain("a-restart", &stories(1)[..2], &[("previous_chain_head_hash", " ")]), 2);
+        batches(&chain("a-restart", &stories(1)[..1], &[("previous_chain_head_hash", " ")]), 2);
     let changed = |mut batches: Vec<Batch>| {
         batches.iter_mut().for_each(|batch| {
             batch.attestation = batch.attestation.replace(":\"evidence\"", ":\"infra\"")
@@ -164,7 +159,7 @@ fn a_restart_must_be_bound_to_the_end_of_its_predecessor() {
         (unbound, false),
         (successor("next", &all[2]), false),
         (changed(successor("next", &all[3])), false),
-        (batches(&chain("next", &stories(1)[..2], &wrong_head), 2), false),
+        (batches(&chain("next", &stories(1)[..1], &wrong_head), 2), false),
         ([successor("a", &all[3]), successor("b", &all[3])].concat(), false),
     ] {
         let audit = check_batches(&[&all[..], &more].concat(), options(Mode::Stream));

@@ -36,18 +36,22 @@ fn any_changed_hashed_byte_is_refused() {
 }
 
 #[test]
-fn any_inner_record_dropped_repeated_or_swapped_is_refused() {
+fn any_inner_record_dropped_copied_elsewhere_or_swapped_is_refused() {
     let honest = stream(&stories(1));
     let is_broken = |change: &dyn Fn(&mut Vec<String>)| {
         let mut lines = honest.clone();
         change(&mut lines);
-        found(&check(&lines, &options(Mode::Stream))).contains("chain_continuity")
+        match try_lines(&lines, &options(Mode::Stream)) {
+            Ok(audit) => found(&audit).contains("chain_continuity"),
+            Err(error) => error.to_string().contains("in reverse"),
+        }
     };
     for a in 0..honest.len() {
         let is_inner = a > 0 && a < honest.len() - 1;
         assert_eq!(is_broken(&|lines| _ = lines.remove(a)), is_inner);
         for b in 0..honest.len() {
-            assert!(is_broken(&|lines| lines.insert(b, honest[a].clone())));
+            let is_repeat = b == a || b == a + 1;
+            assert_eq!(is_broken(&|lines| lines.insert(b, honest[a].clone())), !is_repeat);
             assert_eq!(is_broken(&|lines| lines.swap(a, b)), a != b);
         }
     }

@@ -181,6 +181,8 @@ pub fn successor(id: &str, predecessor: &Batch) -> Vec<Batch> {
     let last_id = field(&predecessor.attestation, "last_stream_id");
     let millis: usize = last_id.split('-').next().unwrap().parse().unwrap();
     let [own, later] = [id.len(), millis + 1].map(|millis| format!("stream_id\":\"{millis}-"));
-    let records = chain(id, &stories(1)[..4], &binding);
+    // Its debit and its seal are new to the stream.
+    let payloads = Vec::from_iter(stories(1)[..4].iter().map(|it| it.replace("a1", id)));
+    let records = chain(id, &payloads, &binding);
     batches(&Vec::from_iter(records.iter().map(|record| record.replace(&own, &later))), 2)
 }

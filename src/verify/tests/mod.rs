@@ -42,6 +42,13 @@ fn found(audit: &Audit) -> String {
     findings.into_iter().map(show).collect::<Vec<_>>().join(", ")
 }
 
+/// The checkpoint that `audit` leaves.
+fn saved(audit: &mut Audit) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    audit.write_checkpoint(&mut bytes).unwrap();
+    bytes
+}
+
 /// A new folder, removed with the value.
 struct Scratch(PathBuf);
 
@@ -63,9 +70,7 @@ impl Scratch {
     }
 
     fn checkpoint(&self, audit: &mut Audit) -> Option<PathBuf> {
-        let mut bytes = Vec::new();
-        audit.write_checkpoint(&mut bytes).unwrap();
-        Some(self.write("checkpoint", bytes))
+        Some(self.write("checkpoint", saved(audit)))
     }
 }
 

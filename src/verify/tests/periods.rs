@@ -1,11 +1,10 @@
 //! Checkpoints and declared starts.
 
 use super::archives::{check_batches, honest};
-use super::gateway::{Batch, batches, stories, stream, successor, with_digests};
-use super::invariants::faulty_streams;
+use super::gateway::{Batch, batches, field, stories, stream, successor, with_digests};
 use super::{Scratch, check, found, options, try_lines};
 use crate::rng::Rng;
-use crate::{Audit, Mode, Options, Reason, Start};
+use crate::{Audit, ChainCoverage, Mode, Options, Reason, Start};
 
 /// All that the findings say, but for their files and lines.
 fn facts(audit: &Audit) -> Vec<String> {
@@ -18,15 +17,32 @@ fn facts(audit: &Audit) -> Vec<String> {
     facts.collect()
 }
 
+/// What coverage says of each chain over all periods so far.
+fn reach(audit: &Audit) -> Vec<String> {
+    let reach = |it: &ChainCoverage| {
+        let ends = (it.first_sequence, it.last_sequence, it.head_hash);
+        format!("{:?}", (&it.chain_id, ends, &it.missing, it.gaps, &it.stream, &it.successor))
+    };
+    audit.chains().iter().map(reach).collect()
+}
+
+/// Whether these records end inside a repeat, which a checkpoint cannot carry over.
+fn ends_in_repeat(lines: &[String]) -> bool {
+    let sequences = || lines.iter().map(|line| field(line, "sequence").parse::<u64>().unwrap());
+    sequences().next_back() < sequences().max()
+}
+
 /// Asserts that three periods, cut at random, give the findings and the chains of one run.
 fn assert_periods_join<T>(
     rng: &mut Rng,
     items: &[T],
     mode: Mode,
+    can_end_period: impl Fn(&[T]) -> bool,
     run: impl Fn(&[T], Options) -> Audit,
 ) {
     let (scratch, whole) = (Scratch::new(), run(items, options(mode)));
-    let mut cuts = [0, rng.below(items.len() + 1), rng.below(items.len() + 1), items.len()];
+    let ends = Vec::from_iter((0..items.len()).filter(|&end| can_end_period(&items[..end])));
+    let mut cuts = [0, *rng.pick(&ends), *rng.pick(&ends), items.len()];
     cuts.sort();
     let (mut checkpoint, mut joined, mut checked, mut chains) = (None, Vec::new(), 0, Vec::new());
     for period in cuts.windows(2) {
@@ -34,15 +50,11 @@ fn assert_periods_join<T>(
         assert_eq!(audit.earlier_findings().unwrap_or(0), joined.len() as u64);
         joined.extend(facts(&audit));
         checked += audit.checked();
-        (checkpoint, chains) = (scratch.checkpoint(&mut audit), audit.chains().into());
+        (checkpoint, chains) = (scratch.checkpoint(&mut audit), reach(&audit));
     }
     let mut expected = facts(&whole);
     [&mut joined, &mut expected].into_iter().for_each(|facts| facts.sort());
-    assert_eq!(
-        (joined, checked, &chains[..]),
-        (expected, whole.checked(), whole.chains()),
-        "{cuts:?}"
-    );
+    assert_eq!((joined, checked, chains), (expected, whole.checked(), reach(&whole)), "{cuts:?}");
 }
 
 /// Drops, repeats or swaps up to two items.
@@ -70,17 +82,24 @@ fn periods_of_a_trace_join() {
         let at = rng.below(events.len());
         events[at] = events[at].replace(old, new);
         let lines: Vec<_> = events.iter().map(|event| with_digests(event)).collect();
-        assert_periods_join(&mut rng, &lines, Mode::Trace, |lines, options| check(lines, &options));
+        assert_periods_join(
+            &mut rng,
+            &lines,
+            Mode::Trace,
+            |_| true,
+            |lines, options| check(lines, &options),
+        );
     }
 }
 
 #[test]
 fn periods_of_a_stream_join() {
     let mut rng = Rng(5);
-    for (lines, ..) in faulty_streams() {
+    for _ in 0..60 {
         let shuffled = stream(&damaged(&mut rng, stories(2)));
-        for lines in [damaged(&mut rng, lines.clone()), lines, shuffled[rng.below(9)..].into()] {
-            assert_periods_join(&mut rng, &lines, Mode::Stream, |lines, options| {
+        for lines in [damaged(&mut rng, shuffled.clone()), shuffled[rng.below(9)..].into()] {
+            let can_end = |lines: &[String]| !ends_in_repeat(lines);
+            assert_periods_join(&mut rng, &lines, Mode::Stream, can_end, |lines, options| {
                 check(lines, &options)
             });
         }
@@ -98,22 +117,22 @@ fn periods_of_an_archive_join() {
             (1, at) => all[at].data.push(' '),
             _ => {}
         }
-        assert_periods_join(&mut rng, &all, Mode::Stream, check_batches);
+        assert_periods_join(&mut rng, &all, Mode::Stream, |_| true, check_batches);
     }
 }
 
 #[test]
-fn a_gap_or_an_overlap_between_periods_is_a_finding() {
+fn a_gap_between_periods_is_a_finding_and_an_overlap_is_skipped() {
     let (scratch, lines, all) = (Scratch::new(), stream(&stories(1)[..4]), honest());
     let checkpoint = scratch.checkpoint(&mut check(&lines[..2], &options(Mode::Stream)));
     let resumed = Options { checkpoint, ..options(Mode::Stream) };
     assert_eq!(found(&check(&lines[3..], &resumed)), "2 chain_continuity");
-    assert_eq!(found(&check(&lines[1..], &resumed)), "2 cbf_barrier, 2 chain_continuity");
+    let overlapping = check(&lines[1..], &resumed);
+    assert_eq!((&*found(&overlapping), overlapping.checked()), ("", 2));
 
     scratch.checkpoint(&mut check_batches(&all[..2], options(Mode::Stream)));
-    for next in [&all[3..], &all[1..2]] {
-        assert!(found(&check_batches(next, resumed.clone())).starts_with("-1 custody_continuity"));
-    }
+    assert!(found(&check_batches(&all[3..], resumed.clone())).starts_with("-1 custody_continuity"));
+    assert_eq!(check_batches(&all[1..2], resumed.clone()).verdict().reason(), Reason::Empty);
     let succeeded: Vec<Batch> = [&all[..2], &successor("next", &all[1])].concat();
     scratch.checkpoint(&mut check_batches(&succeeded, options(Mode::Stream)));
     assert_eq!(found(&check_batches(&all[2..3], resumed)), "-1 custody_continuity");

@@ -2,6 +2,7 @@
 //!
 //! Each has a control that passes, and a log like it that breaks the clause. It states the whole
 //! [`outcome`] of both. `lists` fails if a clause, or one of its classes, has no such test.
+//! A log that is given as payloads is also run in two periods, divided at each of its records.
 
 mod barrier;
 mod chain;
@@ -14,12 +15,19 @@ mod refusals;
 mod settlement;
 mod trace;
 
+use std::collections::BTreeSet;
+
 use super::gateway;
 use super::{check, options};
-use crate::{Audit, Mode};
+use crate::{Audit, Clause, Mode, Options};
 use payload::{Payload, other};
 
 pub const PASS: &str = "pass";
+
+/// The index and the clause of each finding, and whether it is undecided.
+fn findings(audit: &Audit) -> BTreeSet<(Option<u64>, Clause, bool)> {
+    audit.findings().map(|it| (it.index, it.clause, it.undecided)).collect()
+}
 
 /// [`PASS`], or each finding as `index clause class`.
 pub fn outcome(audit: &Audit) -> String {
@@ -50,13 +58,25 @@ pub fn of_records(records: &[String]) -> String {
     outcome(&check(records, &options(Mode::Stream)))
 }
 
+/// The outcome of one run, once any two that a checkpoint joins are seen to find the same.
+fn of_whole_and_divided(records: &[String], mode: Mode) -> String {
+    let whole = check(records, &options(mode));
+    for cut in 1..records.len() {
+        let mut first = check(&records[..cut], &options(mode));
+        let checkpoint_bytes = Some(super::saved(&mut first));
+        let second = check(&records[cut..], &Options { checkpoint_bytes, ..options(mode) });
+        assert_eq!(&findings(&first) | &findings(&second), findings(&whole), "divided at {cut}");
+    }
+    outcome(&whole)
+}
+
 pub fn of_stream(payloads: &[Payload]) -> String {
-    of_records(&hashed(payloads))
+    of_whole_and_divided(&hashed(payloads), Mode::Stream)
 }
 
 /// The same records from sequence 1 on, so that a cut lies before them.
 pub fn of_slice(payloads: &[Payload]) -> String {
-    of_records(&hashed(&[&[other()], payloads].concat())[1..])
+    of_whole_and_divided(&hashed(&[&[other()], payloads].concat())[1..], Mode::Stream)
 }
 
 pub fn of_entries(entries: &[String]) -> String {
@@ -64,5 +84,6 @@ pub fn of_entries(entries: &[String]) -> String {
 }
 
 pub fn of_trace(events: &[Payload]) -> String {
-    of_entries(&Vec::from_iter(texts(events).iter().map(|event| gateway::with_digests(event))))
+    let entries = Vec::from_iter(texts(events).iter().map(|event| gateway::with_digests(event)));
+    of_whole_and_divided(&entries, Mode::Trace)
 }
