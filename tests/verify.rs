@@ -132,7 +132,7 @@ fn several_files_are_one_log() {
         desk.says(&format!("verify --require-genesis {line}"), 0, "40 records");
     }
     desk.says("verify --stream b --stream a", 0, "0 to 19, from genesis");
-    desk.says("verify --stream c --stream a", 1, "c:1: chain_continuity");
+    desk.says("verify --stream c --stream a", 1, "c:1, sequence 20: chain_continuity.5");
     desk.says("verify empty", 1, "sealcheck trace: NOT CONFORMANT (nothing was checked)");
     desk.says("verify empty --checkpoint saved/1/stream.checkpoint", 1, "sealcheck stream: NOT");
     desk.says("verify --trace a --format json", 0, "\"skipped\": 6,");
@@ -144,7 +144,7 @@ fn an_event_in_a_bundle_has_its_own_line() {
     let desk = desk("bundle");
     let events: Vec<_> = desk.read("trace/failing.jsonl").lines().map(String::from).collect();
     desk.write("bundle", &format!("\n{{\"conformant_trace\": [\n{}]}}", events.join(",\n")));
-    desk.says("verify bundle", 1, "bundle:6: reachable: sealed, but opa failed");
+    desk.says("verify bundle", 1, "bundle:6: reachable.4: sealed, but opa failed");
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn headline(text: &str) -> Vec<Statement> {
     stated
 }
 
-/// `10 records in 4 batches: 5 decisions, 1 execution`.
+/// `10 records in 4 batches: 5 decisions, 1 seal consumed`.
 fn counted_nouns(text: &str) -> Vec<Statement> {
     let words: Vec<_> = text.split(' ').map(|word| word.trim_end_matches([',', ':'])).collect();
     let statement = |pair: &[&str]| {
@@ -104,7 +104,7 @@ fn counted_nouns(text: &str) -> Vec<Statement> {
             "finding" | "findings" => &["earlier_findings"],
             "batch" | "batches" => &["coverage", "batches"],
             "decision" | "decisions" => &["coverage", "decisions"],
-            "execution" | "executions" => &["coverage", "executions"],
+            "execution" | "executions" | "seal" | "seals" => &["coverage", "executions"],
             _ => return None,
         };
         Some(Statement::Count(path.iter().map(|&name| name.into()).collect(), count(pair[0])?))

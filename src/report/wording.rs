@@ -56,11 +56,14 @@ pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}", grouped(number))
 }
 
-/// A paragraph of our own, in lines that fit a terminal.
+/// A paragraph of our own, in lines that fit a terminal. A flag stays with its value.
 pub fn wrapped(paragraph: &str) -> String {
     const WIDTH: usize = 80;
     let (mut out, mut line_start) = (String::new(), 0);
-    for word in paragraph.split_whitespace() {
+    let mut words = paragraph.split_whitespace();
+    while let Some(word) = words.next() {
+        let value = if word.starts_with("--") { words.next() } else { None };
+        let word = &value.map_or(word.into(), |value| format!("{word} {value}"));
         if out.len() - line_start + word.len() >= WIDTH && !out.is_empty() {
             out.push('\n');
             line_start = out.len();

@@ -227,7 +227,9 @@ impl<'a> Driver<'a> {
 
     /// Adds the breaches of a chain as a whole.
     pub fn of_chain(&mut self, chain_id: &Id, breaches: &Breaches) {
-        self.findings.add(Subject { chain_id: Some(chain_id), ..Subject::default() }, breaches);
+        let subject = Subject { chain_id: Some(chain_id), ..Subject::default() };
+        let findings = self.findings.add(subject, breaches);
+        self.views.whole(Raised { place: None, breaches, findings }, &self.state.joins);
     }
 
     pub fn finish(mut self, inputs: Vec<InputDigest>) -> Result<Audit, Error> {

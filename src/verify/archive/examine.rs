@@ -53,6 +53,8 @@ pub struct Examined {
     pub of_data: Breaches,
     pub extent: Extent,
     pub records: Vec<RecordFact>,
+    /// The `key_id` of its signature, if that verifies.
+    pub signer: Option<Id>,
     /// Until it has been verified.
     signed: Option<Signed>,
 }
@@ -133,7 +135,8 @@ impl BatchExaminer {
             lines.into_iter().map(|it| self.records.judge(it.record, it.breaches, it.number)),
         );
         let data_path = batch.path(Suffix::Data).display().to_string();
-        Ok(Examined { files, data_path, of_attestation, of_data, extent, records, signed })
+        let signer = None;
+        Ok(Examined { files, data_path, of_attestation, of_data, extent, records, signer, signed })
     }
 
     fn verify(&mut self, batches: &mut [Examined], keys: &Keys) {
@@ -149,7 +152,7 @@ impl BatchExaminer {
                         keys,
                         likely_key,
                     });
-                    waiting.push((signed, &mut batch.of_attestation));
+                    waiting.push((signed, batch));
                 }
                 Err(fault) => batch.of_attestation.add(fault),
             }
@@ -157,10 +160,15 @@ impl BatchExaminer {
         if self.likely_keys.len() > MOST_KEY_IDS {
             self.likely_keys.clear();
         }
-        for ((signed, out), signer) in waiting.into_iter().zip(find_signers(&digests)) {
+        for ((signed, batch), signer) in waiting.into_iter().zip(find_signers(&digests)) {
             match has_signer(&signed, signer) {
-                Ok(key) => _ = self.likely_keys.insert(signed.key_id, key),
-                Err(fault) => out.add(fault),
+                Ok(key) => {
+                    if self.likely_keys.get(&signed.key_id) != Some(&key) {
+                        self.likely_keys.insert(signed.key_id.clone(), key);
+                    }
+                    batch.signer = Some(signed.key_id);
+                }
+                Err(fault) => batch.of_attestation.add(fault),
             }
         }
     }

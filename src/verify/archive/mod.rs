@@ -10,7 +10,7 @@ mod plan;
 use std::path::Path;
 
 use super::run::Driver;
-use crate::evidence::batch::{ChainKey, Extent};
+use crate::evidence::batch::ChainKey;
 use crate::evidence::keys::Keys;
 use crate::evidence::listing::{ArchiveDigest, Batch, Listing, Suffix};
 use crate::fault::{Breaches, Fault};
@@ -99,6 +99,7 @@ impl<'a> ArchiveRun<'a, '_, '_> {
             run.coverage.context_batches += 1;
         } else {
             run.coverage.batches += 1;
+            examined.signer.iter().for_each(|key_id| run.views.activity.signed(row, key_id));
         }
 
         self.report(visit, &examined);
@@ -141,9 +142,9 @@ impl<'a> ArchiveRun<'a, '_, '_> {
             }
             Sequel::LateStream { first } => {
                 let examined = examine(first)?;
-                let Extent { chain: (_, name), .. } = &examined.extent;
+                let (name, time) = (&examined.extent.chain.1, examined.extent.time());
                 period::begins_later(period, &examined.extent, examined.is_sound(), &mut out);
-                self.run.of_file(&attestation_path(first.batch), Some(name), &out);
+                self.run.of_batch(&attestation_path(first.batch), Some(name), time, &out);
             }
         }
         Ok(())
@@ -151,11 +152,11 @@ impl<'a> ArchiveRun<'a, '_, '_> {
 
     /// Adds a batch's own findings, and its files to the archive's digest.
     fn report(&mut self, visit: Visit<'a>, examined: &Examined) {
-        let name = Some(&self.chains[visit.chain as usize].1);
+        let (name, time) = (Some(&self.chains[visit.chain as usize].1), examined.extent.time());
         if !examined.of_attestation.is_empty() {
-            self.run.of_file(&attestation_path(visit.batch), name, &examined.of_attestation);
+            self.run.of_batch(&attestation_path(visit.batch), name, time, &examined.of_attestation);
         }
-        self.run.of_file(&examined.data_path, name, &examined.of_data);
+        self.run.of_batch(&examined.data_path, name, time, &examined.of_data);
         for &(suffix, digest, length) in &examined.files {
             self.digest.add(visit.batch, suffix, digest);
             self.bytes += length;

@@ -41,6 +41,7 @@ use crate::evidence::{Execution, Payload, Record, RollbackStatus};
 use crate::id::Id;
 use crate::place::Place;
 use crate::rule::Mode;
+use crate::rules::chain::Chain;
 use crate::rules::state::{ChainRow, Joins, StreamRow};
 use crate::rules::trace::TraceJoins;
 use crate::time::Time;
@@ -189,13 +190,22 @@ impl Views {
                 first_time: own.dates.first(),
                 last_time: own.dates.last(),
                 is_silent: is_earlier && successor.is_none() && !own.is_heard,
-                clean_start: self.incidents.gaps.clean_starts.get(&(row as u32)).copied(),
+                clean_start: self.clean_start(row, &it.chain),
                 ..ChainCoverage::of(name, &it.chain, self.is_archive)
             });
         }
         chains.iter_mut().for_each(|chain| chain.signing_keys.sort());
         chains.sort_by(|a, b| a.chain_id.cmp(&b.chain_id));
         chains
+    }
+
+    /// The declared start that would rid a slice of the findings that its beginning gave.
+    fn clean_start(&self, row: usize, chain: &Chain) -> Option<u64> {
+        // In an archive the batches before a slice are missing, unless a start is declared.
+        let is_new = row >= self.earlier_chains;
+        let lacks_batches = self.is_archive && is_new && chain.declared_start.is_none();
+        let first = chain.first.filter(|&first| first > 0 && lacks_batches);
+        self.incidents.gaps.clean_starts.get(&(row as u32)).copied().or(first)
     }
 
     fn close_old_cases(&mut self) {
