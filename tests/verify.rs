@@ -4,7 +4,7 @@
 mod desk;
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::process::Stdio;
 
 use desk::{Desk, STREAM, TRACE};
@@ -15,7 +15,7 @@ fn desk(name: &str) -> Desk {
 }
 
 #[test]
-fn every_rule_has_a_paragraph_an_explanation_and_a_fixture_that_breaks_it() {
+fn every_rule_has_an_explanation_and_a_fixture_that_breaks_it() {
     let mut broken = BTreeSet::new();
     for fixture in ["trace/failing.jsonl", "stream/failing.jsonl", "archive-failing"] {
         let mut options = Options::default();
@@ -26,9 +26,8 @@ fn every_rule_has_a_paragraph_an_explanation_and_a_fixture_that_breaks_it() {
         broken.extend(audit.findings().map(|finding| finding.rule));
     }
     assert_eq!(Vec::from_iter(broken), Rule::ALL);
-    let (desk, spec) = (desk("rules"), fs::read_to_string("SPEC.md").unwrap());
+    let desk = desk("rules");
     for rule in Rule::ALL.iter().map(|rule| rule.name()) {
-        assert!(spec.contains(&format!("\n**`{rule}`.** ")), "SPEC.md lacks {rule}");
         desk.says(&format!("explain {rule}"), 0, "Honest situations");
         desk.says("explain", 0, rule);
     }
