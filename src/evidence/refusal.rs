@@ -1,4 +1,4 @@
-//! Refusals, outages and fences as typed values (SPEC.md, "Refusals, outages and fences").
+//! Refusals, outages and fences as typed values (SPEC.md, "Refusals", "Outages" and "Fences").
 
 use super::citation::Citation;
 use crate::crypto::Digest;

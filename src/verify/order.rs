@@ -1,4 +1,4 @@
-//! SPEC.md, "Order": the files of a stream are read in the order of their records.
+//! SPEC.md, "The order of files": those of a stream are read in the order of their records.
 //!
 //! A shell sorts `log10` before `log2`. The order only saves an honest log from findings: every
 //! file is read, and held to every rule, wherever it ends up.
