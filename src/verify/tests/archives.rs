@@ -1,6 +1,6 @@
-//! Each clause of the custody rules, broken alone in an archive that is then signed.
+//! Archives as a whole: how batches are found, named and counted. `clauses` has the custody rules.
 
-use super::gateway::{Batch, batches, chain, digest, stories, stream, successor};
+use super::gateway::{Batch, batches, chain, digest, stories, stream};
 use super::{Scratch, found, options};
 use crate::crypto::p256::testing::SigningKey;
 use crate::{Audit, Input, Mode, Options, Reason, Start, verify};
@@ -26,66 +26,6 @@ fn messages(audit: &Audit) -> String {
         .findings()
         .map(|finding| format!("{}: {}\n", finding.rule.name(), finding.message))
         .collect()
-}
-
-#[test]
-fn a_signed_claim_must_be_true() {
-    assert_eq!(
-        check_batches(&honest(), options(Mode::Stream)).verdict().reason(),
-        Reason::Conforms
-    );
-    let [signature, digest, continuity] =
-        ["-1 custody_signature", "-1 custody_digest", "-1 custody_continuity"];
-    for (at, old, new, findings) in [
-        (3, "batch/2", "batch/1", signature),
-        (3, "batch/2", "batch/3", signature),
-        (3, "deployment_posture", "x", signature),
-        (3, "\"SIGNED", "\"UNSIGNED", signature),
-        (3, "ary\":true", "ary\":1", signature),
-        (3, "\"detected\":false", "", signature),
-        (3, "count\":2", "count\":3", digest),
-        (3, "last_sequence\":7", "last_sequence\":8", digest),
-        (3, "content_sha256\":\"", "content_sha256\":\"0", digest),
-        (3, "2026", "2027", digest),
-        (3, "4-6", "4-5", digest),
-        (3, "4-7", "4-5", digest),
-        (3, "last_record_hash\":\"", "last_record_hash\":\"0", digest),
-        (
-            3,
-            "first_prev_hash\":\"",
-            "first_prev_hash\":\"0",
-            "-1 custody_continuity, -1 custody_digest",
-        ),
-        (3, "production", "staging", continuity),
-        (3, "detected\":false", "detected\":true", continuity),
-        (0, "detected\":false", "detected\":true", continuity),
-        (3, ":\"evidence\"", ":\"other\"", continuity),
-    ] {
-        let mut batches = honest();
-        assert!(batches[at].attestation.contains(old), "{old}");
-        batches[at].attestation = batches[at].attestation.replace(old, new);
-        assert_eq!(found(&check_batches(&batches, options(Mode::Stream))), findings, "{new}");
-    }
-}
-
-#[test]
-fn each_record_of_a_batch_is_the_attested_one() {
-    let records = stream(&stories(1)[..3]);
-    for (old, new) in [("\"sequence\":\"1\"", "\"sequence\":1"), ("}\n", "}\n5\n")] {
-        let mut batch = Batch::of(&records);
-        let data = batch.data.replace(old, new);
-        batch.attestation = batch.attestation.replace(&digest(&batch.data), &digest(&data));
-        assert_eq!(
-            found(&check_batches(&[Batch { data, ..batch }], options(Mode::Stream))),
-            "-1 custody_digest"
-        );
-    }
-    let mut mixed = records.clone();
-    mixed[1] = mixed[1].replace("main", "side");
-    assert!(
-        found(&check_batches(&[Batch::of(&mixed)], options(Mode::Stream)))
-            .contains("custody_digest")
-    );
 }
 
 #[test]
@@ -138,34 +78,10 @@ fn a_missing_range_is_named_whole_and_a_repeated_one_is_skipped() {
 }
 
 #[test]
-fn a_restart_must_be_bound_to_the_end_of_its_predecessor() {
-    let all = honest();
-    let unbound =
-        batches(&chain("a-restart", &stories(1)[..1], &[("previous_chain_head_hash", " ")]), 2);
-    let changed = |mut batches: Vec<Batch>| {
-        batches.iter_mut().for_each(|batch| {
-            batch.attestation = batch.attestation.replace(":\"evidence\"", ":\"infra\"")
-        });
-        batches
-    };
-    let wrong_head = [
-        ("previous_chain_head_hash", "0"),
-        ("previous_batch_attestation_digest", &digest(&all[3].signed())),
-    ];
-    for (more, is_sound) in [
-        (successor("next", &all[3]), true),
-        ([successor("b", &all[3]), successor("a", &successor("b", &all[3])[1])].concat(), true),
-        (changed(unbound.clone()), true),
-        (unbound, false),
-        (successor("next", &all[2]), false),
-        (changed(successor("next", &all[3])), false),
-        (batches(&chain("next", &stories(1)[..1], &wrong_head), 2), false),
-        ([successor("a", &all[3]), successor("b", &all[3])].concat(), false),
-    ] {
-        let audit = check_batches(&[&all[..], &more].concat(), options(Mode::Stream));
-        assert_eq!(found(&audit), if is_sound { "" } else { "-1 custody_continuity" });
-        assert!(audit.findings().all(|finding| finding.chain_id != Some("main")));
-    }
+fn of_two_unbound_chains_the_later_is_blamed_whatever_their_names() {
+    let restart = batches(&chain("a-restart", &stories(1)[..1], &[]), 1);
+    let audit = check_batches(&[honest(), restart].concat(), options(Mode::Stream));
+    assert_eq!(Vec::from_iter(audit.findings().map(|it| it.chain_id)), [Some("a-restart")]);
 }
 
 #[test]

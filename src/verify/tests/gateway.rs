@@ -148,6 +148,13 @@ impl Batch {
         Self { stem, data, attestation: attestation.canonical() }
     }
 
+    /// Changes what its attestation says, before that is signed.
+    #[track_caller]
+    pub fn attesting(self, old: &str, new: &str) -> Self {
+        assert!(self.attestation.contains(old), "{old}");
+        Self { attestation: self.attestation.replace(old, new), ..self }
+    }
+
     pub fn signed(&self) -> String {
         let canonical = Document::default().parse(&self.attestation).unwrap().canonical();
         let value = SigningKey::from_seed(1).sign_hex(&sha256(canonical.as_bytes()));

@@ -1,11 +1,8 @@
 //! SPEC.md, "Decisions and consumptions", "Trace events and receipts" and "What is remembered".
 
 use super::payload::*;
-use super::{PASS, hashed, of_records, of_slice, of_stream, outcome, texts};
-use crate::Mode;
-use crate::verify::tests::archives::check_batches;
+use super::{PASS, hashed, of_archive, of_records, of_slice, of_stream, texts};
 use crate::verify::tests::gateway::{Batch, chain};
-use crate::verify::tests::options;
 
 fn spending(decision: Payload, consumption: Payload) -> String {
     of_stream(&[decision, consumption])
@@ -14,12 +11,10 @@ fn spending(decision: Payload, consumption: Payload) -> String {
 /// An archive of two streams, each of one chain.
 fn of_two_streams(first: &[Payload], second: &[Payload]) -> String {
     let batches = [("a", first), ("b", second)].map(|(name, payloads)| {
-        let mut batch = Batch::of(&chain(name, &texts(payloads), &[]));
-        let stream_key = format!(r#""stream_key":"{name}"#);
-        batch.attestation = batch.attestation.replace(r#""stream_key":""#, &stream_key);
-        batch
+        let batch = Batch::of(&chain(name, &texts(payloads), &[]));
+        batch.attesting(r#""stream_key":""#, &format!(r#""stream_key":"{name}"#))
     });
-    outcome(&check_batches(&batches, options(Mode::Stream)))
+    of_archive(&batches)
 }
 
 /// In a slice, `orphan` comes this long after the first time.

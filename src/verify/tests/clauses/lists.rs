@@ -4,22 +4,16 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{PASS, of_entries, of_records};
+use crate::Clause;
 use crate::fault::Classes;
 use crate::report::spec::{SPEC, causes, rows};
 use crate::terms::words;
 use crate::verify::tests::gateway::{digest, field};
-use crate::{Clause, Mode};
 
 /// Each clause with the name of its fault, and its classes.
 fn clauses() -> impl Iterator<Item = (Clause, &'static str, Classes)> {
     let all = Clause::ALL.iter().zip(Clause::FAULTS);
     all.map(|(&clause, &(fault, classes))| (clause, fault, classes))
-        .filter(|(clause, ..)| is_tabled(*clause))
-}
-
-/// The custody rules have no tables yet.
-fn is_tabled(clause: Clause) -> bool {
-    [Mode::Trace, Mode::Stream].into_iter().any(|mode| clause.rule().applies_to(mode))
 }
 
 /// The text of the file `path`, or of all that are below it, less what is named `tests`.
@@ -48,7 +42,6 @@ fn the_rows_of_the_specification_are_the_faults() {
         let at = specified.iter().position(|it| *it == row);
         specified.swap_remove(at.unwrap_or_else(|| panic!("SPEC.md has no row {row}")));
     }
-    specified.retain(|row| !row.starts_with("custody_"));
     assert_eq!(specified, [""; 0], "these rows are repeated, or have no fault");
 }
 
@@ -96,6 +89,18 @@ fn the_specification_cites_only_clauses_that_exist() {
         if is_rule && number.parse::<u8>().is_ok() {
             assert!(Clause::ALL.iter().any(|clause| clause.to_string() == cited), "{cited}");
         }
+    }
+}
+
+#[test]
+fn each_link_within_the_specification_leads_to_a_heading() {
+    let anchor = |heading: &str| {
+        let title = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        title.replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
+    };
+    let anchors = BTreeSet::from_iter(SPEC.lines().filter(|it| it.starts_with('#')).map(anchor));
+    for link in SPEC.split("](#").skip(1).filter_map(|rest| rest.split(')').next()) {
+        assert!(anchors.contains(link), "{link}");
     }
 }
 

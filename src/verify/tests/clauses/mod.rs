@@ -7,6 +7,8 @@
 mod barrier;
 mod chain;
 mod consumption;
+mod continuity;
+mod custody;
 mod decision;
 mod expectations;
 mod lists;
@@ -17,7 +19,8 @@ mod trace;
 
 use std::collections::BTreeSet;
 
-use super::gateway;
+use super::archives::check_batches;
+use super::gateway::{self, Batch};
 use super::{check, options};
 use crate::{Audit, Clause, Mode, Options};
 use payload::{Payload, other};
@@ -77,6 +80,10 @@ pub fn of_stream(payloads: &[Payload]) -> String {
 /// The same records from sequence 1 on, so that a cut lies before them.
 pub fn of_slice(payloads: &[Payload]) -> String {
     of_whole_and_divided(&hashed(&[&[other()], payloads].concat())[1..], Mode::Stream)
+}
+
+pub fn of_archive(batches: &[Batch]) -> String {
+    outcome(&check_batches(batches, options(Mode::Stream)))
 }
 
 pub fn of_entries(entries: &[String]) -> String {
