@@ -71,9 +71,10 @@ fn check(args: &mut Args, output: Option<&Path>, outputs: &mut Outputs) -> Resul
     refuse_stdin_twice(read.iter().copied())?;
     refuse_overwrite(output.map(|path| ("--output", path)).as_slice(), &read)?;
 
-    let [audit_logs, evidence, seals, snapshots] =
+    let mut inputs = CorroborateInputs::default();
+    [inputs.audit_logs, inputs.evidence, inputs.seals, inputs.snapshots] =
         files.map(|files| files.iter().map(|file| input(file)).collect());
-    let run = corroborate(CorroborateInputs { audit_logs, evidence, seals, snapshots }, &options)?;
+    let run = corroborate(inputs, &options)?;
     if let Some(path) = output {
         outputs.write(path, |out| run.write_report(out))?;
     }
@@ -93,19 +94,16 @@ fn options(args: &mut Args) -> Result<CorroborateOptions, Error> {
         args.each("--expected-caller", &format!("KEY=PRINCIPAL, with one of {keys}"), caller)?;
     let skew = args.each("--max-skew-seconds", "a number of 0 or more", decimal)?.pop();
     let period = args.each("--period", "text", text)?.pop();
-    Ok(CorroborateOptions {
-        key_families: args.each(
-            "--key-family",
-            &format!("one of {keys}"),
-            SigningKey::from_name,
-        )?,
-        project_id: args.each("--project-id", "text", text)?.pop(),
-        expected_callers: callers.into_iter().collect(),
-        trusted_deployers: args.each("--trusted-deployer", "text", text)?,
-        max_skew_seconds: skew.unwrap_or(CorroborateOptions::default().max_skew_seconds),
-        period: period.map(|period| period.parse()).transpose()?,
-        threads: args.threads()?,
-    })
+    let mut options = CorroborateOptions::default();
+    options.key_families =
+        args.each("--key-family", &format!("one of {keys}"), SigningKey::from_name)?;
+    options.project_id = args.each("--project-id", "text", text)?.pop();
+    options.expected_callers = callers.into_iter().collect();
+    options.trusted_deployers = args.each("--trusted-deployer", "text", text)?;
+    options.max_skew_seconds = skew.unwrap_or(options.max_skew_seconds);
+    options.period = period.map(|period| period.parse()).transpose()?;
+    options.threads = args.threads()?;
+    Ok(options)
 }
 
 impl View {
