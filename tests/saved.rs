@@ -371,3 +371,19 @@ fn a_damaged_result_is_refused_at_its_line() {
     );
     desk.says(&format!("replay result {FAILING}"), 1, "replay: REPRODUCED");
 }
+
+/// Every `sh` block of that section, run in a folder that has only the fixtures.
+#[test]
+fn the_quarterly_audit_of_the_readme_runs() {
+    let desk = Desk::new("readme/fixtures", "fixtures");
+    let clone = Desk(desk.0.parent().unwrap().into());
+    let readme = std::fs::read_to_string("README.md").unwrap().replace("\r\n", "\n");
+    let section = readme.split("\n## ").find(|it| it.starts_with("A quarterly audit")).unwrap();
+    let blocks = section.split("```sh").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let run = |block: &str| {
+        clone.run(&block.trim().strip_prefix("sealcheck").unwrap().replace("\\\n", ""), 0)
+    };
+    let outputs = Vec::from_iter(blocks.map(run));
+    assert_eq!(outputs.len(), 4);
+    assert!(outputs[2].contains("replay: REPRODUCED"), "{}", outputs[2]);
+}
