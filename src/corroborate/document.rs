@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::source::Place;
+use super::source::FileLine;
 use super::terms::{SharedTexts, SigningKey, at, text, time};
 use crate::crypto::{Digest, decode_base64url, sha256};
 use crate::json::{self, Json, Kind, Value};
 use crate::time::Time;
 
-pub struct Document {
+pub struct SignedDocument {
     pub key: SigningKey,
-    pub place: Place,
+    pub place: FileLine,
     pub subject: Option<Arc<str>>,
     /// Of its signed bytes. A document of no kind has none.
     pub digest: Option<Digest>,
@@ -19,20 +19,20 @@ pub struct Document {
     pub key_version: Option<Arc<str>>,
 }
 
-/// One row of the table of kinds in SPEC.md.
-struct Row {
+/// What one row of the table of kinds in SPEC.md takes from a document.
+struct SignedParts {
     signed_bytes: Option<String>,
     time: Option<Time>,
     key_version: String,
     subject: Option<String>,
 }
 
-impl Document {
+impl SignedDocument {
     /// `None` if it is left out as unsigned.
     pub fn read(
         key: SigningKey,
         value: Value,
-        place: Place,
+        place: FileLine,
         texts: &mut SharedTexts,
     ) -> Option<Self> {
         let row = match key {
@@ -63,7 +63,7 @@ fn is_unsigned_attestation(value: Value) -> bool {
         || value.get("evidentiary").and_then(Value::as_bool) == Some(false)
 }
 
-fn attestation(value: Value) -> Row {
+fn attestation(value: Value) -> SignedParts {
     let is_known =
         matches!(text(value.get("schema")), "cage-evidence-batch/1" | "cage-evidence-batch/2");
     let signed_bytes = is_known.then(|| {
@@ -71,7 +71,7 @@ fn attestation(value: Value) -> Row {
         value.write_canonical_without(Some("signature"), &mut bytes);
         bytes
     });
-    Row {
+    SignedParts {
         signed_bytes,
         time: time(value.get("created_at_utc")),
         key_version: text(at(value, &["signature", "key_id"])).into(),
@@ -80,7 +80,7 @@ fn attestation(value: Value) -> Row {
 }
 
 /// A compact JWS.
-fn token(token: &str) -> Option<Row> {
+fn token(token: &str) -> Option<SignedParts> {
     let (signed, signature) = token.trim().rsplit_once('.')?;
     let (header, claims) = signed.split_once('.')?;
     let parse = |segment: &str| {
@@ -88,7 +88,7 @@ fn token(token: &str) -> Option<Row> {
     };
     let (header, claims) = (parse(header)?, parse(claims)?);
     let (header, claims) = (header.root(), claims.root().as_object()?);
-    (!signature.is_empty() && header.get("alg").is_some()).then(|| Row {
+    (!signature.is_empty() && header.get("alg").is_some()).then(|| SignedParts {
         signed_bytes: Some(signed.into()),
         time: time(claims.get("iat")),
         key_version: text(header.get("kid")).into(),
@@ -96,11 +96,11 @@ fn token(token: &str) -> Option<Row> {
     })
 }
 
-fn envelope(value: Value) -> Row {
+fn envelope(value: Value) -> SignedParts {
     let is_signed = value.get("signature").is_some_and(|signature| !signature.is_empty());
     let payload = value.get("payload").and_then(Value::as_object);
     let id = |name| label(payload?.get(name));
-    Row {
+    SignedParts {
         signed_bytes: payload.filter(|_| is_signed).map(Value::canonical),
         time: time(value.get("signed_at")),
         key_version: text(value.get("kid")).into(),
@@ -108,10 +108,10 @@ fn envelope(value: Value) -> Row {
     }
 }
 
-fn fence(value: Value) -> Option<Row> {
+fn fence(value: Value) -> Option<SignedParts> {
     const UNSIGNED: [&str; 3] = ["signature", "kms_key_id", "signing_algorithm"];
     let signed = value.members().filter(|(name, _)| !UNSIGNED.contains(name));
-    (text(value.get("type")) == "RECONCILIATION_DISCREPANCY_FENCE").then(|| Row {
+    (text(value.get("type")) == "RECONCILIATION_DISCREPANCY_FENCE").then(|| SignedParts {
         signed_bytes: Some(
             Json::object(signed.map(|(name, value)| (name, value.into()))).canonical(),
         ),
@@ -121,10 +121,10 @@ fn fence(value: Value) -> Option<Row> {
     })
 }
 
-fn snapshot(value: Value) -> Row {
+fn snapshot(value: Value) -> SignedParts {
     let name = label(value.get("invariant_id")).or_else(|| label(value.get("source")));
     let sequence = label(value.get("sequence"));
-    Row {
+    SignedParts {
         signed_bytes: signed_part_of_snapshot(value).map(|part| part.canonical()),
         time: time(value.get("verified_at")),
         key_version: text(value.get("kms_key_id")).into(),

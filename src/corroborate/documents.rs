@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::document::Document;
-use super::source::{Place, Sources, object};
+use super::document::SignedDocument;
+use super::source::{FileLine, Sources, object};
 use super::terms::{SharedTexts, SigningKey};
 use crate::crypto::{Digest, Sha256, sha256};
 use crate::evidence::listing::{Listing, Suffix};
@@ -16,21 +16,21 @@ const FILES_A_JOB: usize = 64;
 #[derive(Default)]
 pub struct Documents {
     /// In the order given.
-    pub signed: Vec<Document>,
+    pub signed: Vec<SignedDocument>,
     pub unsigned: u64,
 }
 
 #[derive(Default)]
-struct Job<'a> {
+struct AttestationJob<'a> {
     /// Each with its number among the run's files.
     files: Vec<(usize, &'a PathBuf)>,
     texts: SharedTexts,
-    read: Vec<Result<Attestation, Error>>,
+    read: Vec<Result<AttestationFile, Error>>,
 }
 
 /// One `.attestation.json` of an archive.
-struct Attestation {
-    document: Option<Document>,
+struct AttestationFile {
+    document: Option<SignedDocument>,
     digest: Digest,
     bytes: u64,
 }
@@ -57,7 +57,7 @@ impl Documents {
                 input => sources.read(
                     (flag, input),
                     threads,
-                    |value, place, texts| Ok(Document::read(key, value, place, texts)),
+                    |value, place, texts| Ok(SignedDocument::read(key, value, place, texts)),
                     |document| self.add(document),
                 )?,
             }
@@ -66,7 +66,7 @@ impl Documents {
     }
 
     /// Says whether there was a signed one to keep.
-    fn add(&mut self, document: Option<Document>) -> bool {
+    fn add(&mut self, document: Option<SignedDocument>) -> bool {
         let is_signed = document.is_some();
         self.unsigned += u64::from(!is_signed);
         self.signed.extend(document);
@@ -88,12 +88,14 @@ impl Documents {
         let (mut hash, mut bytes) = (Sha256::new(), 0);
         pipeline::run(
             threads,
-            |job: &mut Job| {
+            |job: &mut AttestationJob| {
                 job.files = unread.by_ref().take(FILES_A_JOB).collect();
                 job.files.len() < FILES_A_JOB
             },
-            |Job { files, texts, read }| {
-                read.extend(files.iter().map(|&(file, path)| Attestation::read(path, file, texts)));
+            |AttestationJob { files, texts, read }| {
+                read.extend(
+                    files.iter().map(|&(file, path)| AttestationFile::read(path, file, texts)),
+                );
             },
             |job| {
                 for attestation in job.read.drain(..) {
@@ -139,14 +141,14 @@ fn may_be_signed(path: &Path) -> bool {
     name.contains(".attestation") && !name.contains(".attestation.unsigned")
 }
 
-impl Attestation {
+impl AttestationFile {
     fn read(path: &Path, file: usize, texts: &mut SharedTexts) -> Result<Self, Error> {
         let bytes = read_file(path, MAX_ENTRY)?;
         let parsed = parse_file(path, &bytes)?;
         let value =
             object(parsed.root()).map_err(|cause| Error::unreadable(path.display(), cause))?;
         let document =
-            Document::read(SigningKey::Evidence, value, Place { file, line: None }, texts);
+            SignedDocument::read(SigningKey::Evidence, value, FileLine { file, line: None }, texts);
         Ok(Self { document, digest: sha256(&bytes), bytes: bytes.len() as u64 })
     }
 }

@@ -10,7 +10,7 @@ pub struct Side {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum End {
+pub enum EdgeEnd {
     Start,
     Finish,
 }
@@ -18,7 +18,7 @@ pub enum End {
 /// The ends at which one side's loose ones are an edge.
 pub struct Edges {
     paired: Option<Span>,
-    ends: Vec<End>,
+    ends: Vec<EdgeEnd>,
 }
 
 impl Edges {
@@ -28,7 +28,7 @@ impl Edges {
                 && earlier.last.micros().abs_diff(later.first.micros()) > skew
         };
         let loose = |side: &Side| Span::of(side.loose.iter().copied());
-        let is_edge = |end: &End| match (own.paired, loose(own).zip(loose(other))) {
+        let is_edge = |end: &EdgeEnd| match (own.paired, loose(own).zip(loose(other))) {
             (_, None) => true,
             (None, Some((own, other))) => is_apart(own, other) || is_apart(other, own),
             // No cut leaves both sides with more than the other at one end.
@@ -38,21 +38,21 @@ impl Edges {
         };
         Self {
             paired: own.paired,
-            ends: [End::Start, End::Finish].into_iter().filter(is_edge).collect(),
+            ends: [EdgeEnd::Start, EdgeEnd::Finish].into_iter().filter(is_edge).collect(),
         }
     }
 
     /// The edge that a loose one of this time belongs to.
-    pub fn at(&self, time: Time) -> Option<End> {
+    pub fn at(&self, time: Time) -> Option<EdgeEnd> {
         end_of(time, self.paired).filter(|end| self.ends.contains(end))
     }
 }
 
 /// With no pair at all, every loose one is at the start.
-fn end_of(time: Time, paired: Option<Span>) -> Option<End> {
+fn end_of(time: Time, paired: Option<Span>) -> Option<EdgeEnd> {
     match paired {
-        None => Some(End::Start),
-        Some(Span { first, .. }) if time <= first => Some(End::Start),
-        Some(Span { last, .. }) => (time >= last).then_some(End::Finish),
+        None => Some(EdgeEnd::Start),
+        Some(Span { first, .. }) if time <= first => Some(EdgeEnd::Start),
+        Some(Span { last, .. }) => (time >= last).then_some(EdgeEnd::Finish),
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::change::{self, Act};
-use super::source::Place;
+use super::source::FileLine;
 use super::terms::{SharedTexts, SigningKey, at, principal, text, time};
 use crate::crypto::{Digest, Sha256, decode_base64url, decode_hex};
 use crate::json::Value;
@@ -16,10 +16,10 @@ pub struct AuditEntry {
     pub identity: Option<Digest>,
     /// Stands for its service and operation, with the principal that it can lend them.
     pub lends: Option<(Digest, Arc<str>)>,
-    pub event: Event,
+    pub event: AuditEvent,
 }
 
-pub enum Event {
+pub enum AuditEvent {
     Call(Call),
     Change(Change),
     Other,
@@ -27,7 +27,7 @@ pub enum Event {
 
 /// What calls and changes both have.
 pub struct Logged {
-    pub place: Place,
+    pub place: FileLine,
     pub subject: Option<Arc<str>>,
     pub time: Option<Time>,
     /// Empty if the entry has none.
@@ -57,7 +57,7 @@ impl AuditEntry {
     /// `None` if the entry is foreign.
     pub fn read(
         entry: Value,
-        place: Place,
+        place: FileLine,
         texts: &mut SharedTexts,
     ) -> Result<Option<Self>, String> {
         let Some(payload) = audit_payload(entry) else {
@@ -93,25 +93,28 @@ impl AuditEntry {
 
         let event = if let Some(key) = signing_key(&act) {
             let digest = digest(text(at(payload, &["request", "digest", "sha256"])));
-            Event::Call(Call { number: 0, logged: logged(texts), key, digest })
+            AuditEvent::Call(Call { number: 0, logged: logged(texts), key, digest })
         } else if change::is_change(log, &act) {
             let is_closing = act.principal.is_empty() && operation.is_some_and(is_last_of_several);
-            Event::Change(Change {
+            AuditEvent::Change(Change {
                 logged: logged(texts),
                 method: texts.share(act.method),
                 closes: operation_id.filter(|_| is_closing),
                 is_of_container: act.service.eq_ignore_ascii_case("container.googleapis.com"),
             })
         } else {
-            Event::Other
+            AuditEvent::Other
         };
         // Two tools may spell one instant in two ways.
-        let identity = (!id.is_empty() && !matches!(event, Event::Other)).then(|| match time {
-            Some(time) => {
-                fingerprint(&[log.as_bytes(), id.as_bytes(), &time.micros().to_be_bytes()])
-            }
-            None => fingerprint(&[log.as_bytes(), id.as_bytes(), b"", text(timestamp).as_bytes()]),
-        });
+        let identity =
+            (!id.is_empty() && !matches!(event, AuditEvent::Other)).then(|| match time {
+                Some(time) => {
+                    fingerprint(&[log.as_bytes(), id.as_bytes(), &time.micros().to_be_bytes()])
+                }
+                None => {
+                    fingerprint(&[log.as_bytes(), id.as_bytes(), b"", text(timestamp).as_bytes()])
+                }
+            });
         let lends = operation_id.filter(|_| !act.principal.is_empty());
         let lends = lends.map(|operation| (operation, texts.share(act.principal)));
         Ok(Some(Self { time, identity, lends, event }))

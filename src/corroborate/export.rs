@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::entry::{AuditEntry, Call, Change, Event, project_and_key};
+use super::entry::{AuditEntry, AuditEvent, Call, Change, project_and_key};
 use super::source::Sources;
 use super::terms::Span;
 use crate::crypto::Digest;
@@ -71,9 +71,9 @@ impl Export {
         let is_lender = lends.is_some();
         seen.principals.extend(lends);
         match event {
-            Event::Call(call) => self.calls.push(Call { number: self.calls.len(), ..call }),
-            Event::Change(change) => self.changes.push(change),
-            Event::Other => return is_lender,
+            AuditEvent::Call(call) => self.calls.push(Call { number: self.calls.len(), ..call }),
+            AuditEvent::Change(change) => self.changes.push(change),
+            AuditEvent::Other => return is_lender,
         }
         true
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::edge::End;
-use super::source::Place;
+use super::edge::EdgeEnd;
+use super::source::FileLine;
 use super::terms::{SigningKey, Span};
 use crate::crypto::Digest;
 use crate::named::named;
@@ -25,7 +25,7 @@ named! {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fault {
+pub enum Mismatch {
     CallFailed { key: SigningKey, caller: Arc<str>, code: f64 },
     OtherCaller { key: SigningKey, caller: Arc<str>, expected: Arc<str>, is_assumed: bool },
     OfNoKind { key: SigningKey },
@@ -47,7 +47,7 @@ pub enum Fault {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Edge {
     pub key: SigningKey,
-    pub end: End,
+    pub end: EdgeEnd,
     pub size: u64,
     /// The times of its own side.
     pub asked: Span,
@@ -55,17 +55,17 @@ pub struct Edge {
     pub found: Option<Span>,
 }
 
-pub struct Finding {
-    pub fault: Fault,
+pub struct PlacedMismatch {
+    pub fault: Mismatch,
     /// Where there is none, the place stands in.
     pub subject: Option<Arc<str>>,
-    pub place: Option<Place>,
+    pub place: Option<FileLine>,
     pub time: Option<Time>,
     /// Whether an earlier finding is of the same edge, and so stands for this one.
     pub is_later_in_edge: bool,
 }
 
-impl Fault {
+impl Mismatch {
     /// Its rule, and its number there.
     pub fn clause(&self) -> (Code, u8) {
         match self {

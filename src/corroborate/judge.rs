@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::document::Document;
+use super::document::SignedDocument;
 use super::edge::{Edges, Side};
 use super::entry::{Call, Change, Logged};
 use super::export::Export;
-use super::fault::{Code, Edge, Fault, Finding};
+use super::fault::{Code, Edge, Mismatch, PlacedMismatch};
 use super::options::{Callers, CorroborateOptions};
 use super::pairing::pair;
 use super::terms::{SigningKey, Span};
@@ -15,21 +15,21 @@ use crate::period::Period;
 use crate::time::Time;
 
 #[derive(Default)]
-pub struct Judged {
-    pub findings: Vec<Finding>,
+pub struct Assessment {
+    pub findings: Vec<PlacedMismatch>,
     pub checked: u64,
     pub pairs: u64,
 }
 
 /// All of `documents` are of paired keys.
 pub fn judge(
-    documents: &[Document],
+    documents: &[SignedDocument],
     export: &Export,
     paired_keys: &[SigningKey],
     callers: &Callers,
     options: &CorroborateOptions,
-) -> Judged {
-    let mut judged = Judged::default();
+) -> Assessment {
+    let mut judged = Assessment::default();
     let mut good_calls = Vec::new();
     for call in &export.calls {
         match signing_call(call, callers) {
@@ -60,14 +60,14 @@ pub fn judge(
     judged
 }
 
-fn signing_call(Call { key, logged, .. }: &Call, callers: &Callers) -> Result<(), Fault> {
+fn signing_call(Call { key, logged, .. }: &Call, callers: &Callers) -> Result<(), Mismatch> {
     let (key, caller, expected) = (*key, logged.principal.clone(), callers.of(*key));
     if logged.code != 0.0 {
-        return Err(Fault::CallFailed { key, caller, code: logged.code });
+        return Err(Mismatch::CallFailed { key, caller, code: logged.code });
     }
     if !expected.admits(&caller) {
         let (expected, is_assumed) = (expected.principal.clone(), expected.is_assumed);
-        return Err(Fault::OtherCaller { key, caller, expected, is_assumed });
+        return Err(Mismatch::OtherCaller { key, caller, expected, is_assumed });
     }
     Ok(())
 }
@@ -75,19 +75,19 @@ fn signing_call(Call { key, logged, .. }: &Call, callers: &Callers) -> Result<()
 /// The two sides of one key, once each document has taken its call.
 struct Paired<'a> {
     key: SigningKey,
-    documents: Members<&'a Document>,
-    calls: Members<&'a Call>,
+    documents: Participants<&'a SignedDocument>,
+    calls: Participants<&'a Call>,
     period: Option<Period>,
     skew: u64,
 }
 
 /// One side of a key.
-struct Members<T> {
-    all: Vec<Member<T>>,
+struct Participants<T> {
+    all: Vec<Participant<T>>,
     span: Option<Span>,
 }
 
-struct Member<T> {
+struct Participant<T> {
     of: T,
     time: Option<Time>,
     is_paired: bool,
@@ -95,13 +95,13 @@ struct Member<T> {
     is_known: bool,
 }
 
-impl<T> Members<T> {
-    fn new(all: impl Iterator<Item = Member<T>>) -> Self {
+impl<T> Participants<T> {
+    fn new(all: impl Iterator<Item = Participant<T>>) -> Self {
         let all = Vec::from_iter(all);
         Self { span: Span::of(all.iter().filter_map(|member| member.time)), all }
     }
 
-    fn side(&self, is_loose: impl Fn(&Member<T>) -> bool) -> Side {
+    fn side(&self, is_loose: impl Fn(&Participant<T>) -> bool) -> Side {
         let paired = self.all.iter().filter(|member| member.is_paired);
         let loose = self.all.iter().filter(|member| !member.is_known && is_loose(member));
         Side {
@@ -114,7 +114,7 @@ impl<T> Members<T> {
 impl<'a> Paired<'a> {
     fn new(
         key: SigningKey,
-        documents: Vec<&'a Document>,
+        documents: Vec<&'a SignedDocument>,
         calls: Vec<&'a Call>,
         export: &Export,
         options: &CorroborateOptions,
@@ -128,19 +128,19 @@ impl<'a> Paired<'a> {
         let called: HashSet<&Digest> = all_calls.filter_map(|call| call.digest.as_ref()).collect();
         let given: HashSet<&Digest> =
             documents.iter().filter_map(|document| document.digest.as_ref()).collect();
-        let documents = documents.iter().zip(taken).map(|(&of, call)| Member {
+        let documents = documents.iter().zip(taken).map(|(&of, call)| Participant {
             of,
             time: of.time,
             is_paired: call.is_some(),
             is_known: of.digest.is_some_and(|digest| called.contains(&digest)),
         });
-        let calls = calls.iter().zip(is_taken).map(|(&of, is_paired)| Member {
+        let calls = calls.iter().zip(is_taken).map(|(&of, is_paired)| Participant {
             of,
             time: of.logged.time,
             is_paired,
             is_known: of.digest.is_some_and(|digest| given.contains(&digest)),
         });
-        let (documents, calls) = (Members::new(documents), Members::new(calls));
+        let (documents, calls) = (Participants::new(documents), Participants::new(calls));
         Self { key, documents, calls, period: options.period, skew: options.skew() }
     }
 
@@ -156,16 +156,16 @@ impl<'a> Paired<'a> {
     /// The edge of a leftover, if it has one. Its size is counted later.
     fn edge<T, U>(
         &self,
-        member: &Member<T>,
+        member: &Participant<T>,
         edges: &Edges,
-        own: &Members<T>,
-        other: &Members<U>,
+        own: &Participants<T>,
+        other: &Participants<U>,
     ) -> Option<Edge> {
         let end = edges.at(member.time.filter(|_| !member.is_known)?)?;
         Some(Edge { key: self.key, end, size: 0, asked: own.span?, found: other.span })
     }
 
-    fn judge_documents(&self, judged: &mut Judged) {
+    fn judge_documents(&self, judged: &mut Assessment) {
         let (key, (own, other)) = (self.key, self.sides());
         let edges = Edges::of(&own, &other, self.skew);
         for member in &self.documents.all {
@@ -174,15 +174,15 @@ impl<'a> Paired<'a> {
             judged.pairs += u64::from(!is_outside && member.is_paired);
             let edge = self.edge(member, &edges, &self.documents, &self.calls);
             let fault = match (member.of.digest, edge) {
-                (None, _) => Fault::OfNoKind { key },
-                _ if member.time.is_none() => Fault::NoTime,
+                (None, _) => Mismatch::OfNoKind { key },
+                _ if member.time.is_none() => Mismatch::NoTime,
                 _ if member.is_paired || is_outside => continue,
-                (_, Some(edge)) => Fault::DocumentsBeyondExport(edge),
-                (Some(digest), None) if member.is_known => Fault::NoFittingCall { key, digest },
-                (Some(digest), None) => Fault::NeverSigned { key, digest },
+                (_, Some(edge)) => Mismatch::DocumentsBeyondExport(edge),
+                (Some(digest), None) if member.is_known => Mismatch::NoFittingCall { key, digest },
+                (Some(digest), None) => Mismatch::NeverSigned { key, digest },
             };
-            let Document { subject, place, time, .. } = member.of;
-            judged.findings.push(Finding {
+            let SignedDocument { subject, place, time, .. } = member.of;
+            judged.findings.push(PlacedMismatch {
                 fault,
                 subject: subject.clone(),
                 place: Some(*place),
@@ -193,19 +193,21 @@ impl<'a> Paired<'a> {
     }
 
     /// Each finding comes with the number of its call.
-    fn judge_calls(&self) -> Vec<(usize, Finding)> {
+    fn judge_calls(&self) -> Vec<(usize, PlacedMismatch)> {
         let (key, (other, own)) = (self.key, self.sides());
         let edges = Edges::of(&own, &other, self.skew);
         let leftovers = self.calls.all.iter().filter(|member| !member.is_paired);
-        let finding = |member: &Member<&Call>| {
+        let finding = |member: &Participant<&Call>| {
             // With a period the auditor has said what was asked for, so no cut excuses a call.
             let edge = self.edge(member, &edges, &self.calls, &self.documents);
             let fault = match (member.of.digest, edge.filter(|_| self.period.is_none())) {
-                (_, Some(edge)) => Fault::CallsBeyondDocuments(edge),
-                (None, _) => Fault::NoDigest { key },
-                (Some(digest), _) if member.is_known => Fault::NoFittingDocument { key, digest },
-                (Some(digest), _) if key == SigningKey::Evidence => Fault::BatchWithheld { digest },
-                (Some(digest), _) => Fault::DocumentWithheld { key, digest },
+                (_, Some(edge)) => Mismatch::CallsBeyondDocuments(edge),
+                (None, _) => Mismatch::NoDigest { key },
+                (Some(digest), _) if member.is_known => Mismatch::NoFittingDocument { key, digest },
+                (Some(digest), _) if key == SigningKey::Evidence => {
+                    Mismatch::BatchWithheld { digest }
+                }
+                (Some(digest), _) => Mismatch::DocumentWithheld { key, digest },
             };
             (member.of.number, of_entry(&member.of.logged, fault))
         };
@@ -213,23 +215,28 @@ impl<'a> Paired<'a> {
     }
 }
 
-fn untrusted_change(Change { logged, method, .. }: &Change) -> Finding {
+fn untrusted_change(Change { logged, method, .. }: &Change) -> PlacedMismatch {
     let (principal, resource) = (logged.principal.clone(), logged.resource.clone());
     of_entry(
         logged,
-        Fault::UntrustedChange { principal, method: method.clone(), resource, code: logged.code },
+        Mismatch::UntrustedChange {
+            principal,
+            method: method.clone(),
+            resource,
+            code: logged.code,
+        },
     )
 }
 
 /// An export and an archive that were cut alike agree, so the export must reach past both ends.
-fn export_covers(asked: Period, found: Option<Span>) -> impl Iterator<Item = Finding> {
+fn export_covers(asked: Period, found: Option<Span>) -> impl Iterator<Item = PlacedMismatch> {
     let ends_early = found.is_none_or(|found| found.last < asked.end());
     let starts_late = found.is_none_or(|found| found.first >= asked.start());
     let faults = [
-        ends_early.then_some(Fault::ExportEndsEarly { asked, found }),
-        starts_late.then_some(Fault::ExportStartsLate { asked, found }),
+        ends_early.then_some(Mismatch::ExportEndsEarly { asked, found }),
+        starts_late.then_some(Mismatch::ExportStartsLate { asked, found }),
     ];
-    faults.into_iter().flatten().map(|fault| Finding {
+    faults.into_iter().flatten().map(|fault| PlacedMismatch {
         fault,
         subject: Some("export".into()),
         place: None,
@@ -238,9 +245,9 @@ fn export_covers(asked: Period, found: Option<Span>) -> impl Iterator<Item = Fin
     })
 }
 
-fn of_entry(logged: &Logged, fault: Fault) -> Finding {
+fn of_entry(logged: &Logged, fault: Mismatch) -> PlacedMismatch {
     let Logged { subject, place, time, .. } = logged;
-    Finding {
+    PlacedMismatch {
         fault,
         subject: subject.clone(),
         place: Some(*place),
@@ -250,8 +257,8 @@ fn of_entry(logged: &Logged, fault: Fault) -> Finding {
 }
 
 /// Tells each edge its size, and lets its first member stand for the others.
-fn size_edges(findings: &mut [Finding]) {
-    let name = |fault: &Fault| fault.edge().map(|edge| (fault.clause().0, edge.key, edge.end));
+fn size_edges(findings: &mut [PlacedMismatch]) {
+    let name = |fault: &Mismatch| fault.edge().map(|edge| (fault.clause().0, edge.key, edge.end));
     let mut sizes: HashMap<(Code, _, _), u64> = HashMap::new();
     for finding in findings.iter_mut() {
         if let Some(name) = name(&finding.fault) {
@@ -260,10 +267,10 @@ fn size_edges(findings: &mut [Finding]) {
             *size += 1;
         }
     }
-    for Finding { fault, .. } in findings {
+    for PlacedMismatch { fault, .. } in findings {
         if let (
             Some(name),
-            Fault::DocumentsBeyondExport(edge) | Fault::CallsBeyondDocuments(edge),
+            Mismatch::DocumentsBeyondExport(edge) | Mismatch::CallsBeyondDocuments(edge),
         ) = (name(fault), fault)
         {
             edge.size = sizes[&name];

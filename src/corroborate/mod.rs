@@ -22,7 +22,7 @@ mod tests;
 
 use std::collections::HashSet;
 
-pub use fault::{Code, Edge, Fault, Finding};
+pub use fault::{Code, Edge, Mismatch, PlacedMismatch};
 pub use options::{CorroborateInputs, CorroborateOptions};
 pub use source::Sources;
 pub use terms::{SigningKey, Span};
@@ -39,9 +39,9 @@ pub struct Corroboration {
     verdict: Verdict,
     pub(crate) evidence: Json,
     pub(crate) sources: Sources,
-    pub(crate) counts: Counts,
+    pub(crate) counts: PairingCounts,
     /// In the order in which they are reported, with each member of an edge.
-    pub(crate) findings: Vec<Finding>,
+    pub(crate) findings: Vec<PlacedMismatch>,
     pub(crate) paired_keys: Vec<SigningKey>,
     pub(crate) assumed_project: Option<String>,
     pub(crate) period: Option<Period>,
@@ -51,7 +51,7 @@ pub struct Corroboration {
 
 /// None of these but `checked` decides a verdict.
 #[derive(Default)]
-pub struct Counts {
+pub struct PairingCounts {
     pub checked: u64,
     pub pairs: u64,
     pub unsigned: u64,
@@ -104,7 +104,7 @@ pub fn corroborate(
 
     let callers = Callers::new(options, export.first_project.as_deref());
     let judged = judge::judge(&documents.signed, &export, &paired_keys, &callers, options);
-    let counts = Counts {
+    let counts = PairingCounts {
         checked: judged.checked,
         pairs: judged.pairs,
         unsigned: documents.unsigned,
@@ -135,7 +135,7 @@ pub fn corroborate(
     })
 }
 
-fn reason(findings: &[Finding], checked: u64) -> Reason {
+fn reason(findings: &[PlacedMismatch], checked: u64) -> Reason {
     if findings.iter().any(|finding| !finding.fault.is_undecided()) {
         Reason::Violated
     } else if !findings.is_empty() {
@@ -166,7 +166,7 @@ impl Corroboration {
     /// The number of batches that the evidence key signed, and that were not handed over.
     pub fn withheld_batches(&self) -> u64 {
         let digests = self.findings.iter().filter_map(|finding| match finding.fault {
-            Fault::BatchWithheld { digest } => Some(digest),
+            Mismatch::BatchWithheld { digest } => Some(digest),
             _ => None,
         });
         digests.collect::<HashSet<_>>().len() as u64

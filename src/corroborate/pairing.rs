@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::document::Document;
+use super::document::SignedDocument;
 use super::entry::Call;
 use crate::crypto::Digest;
 use crate::time::Time;
 
 /// For each document of one key, the number of the call that it takes.
-pub fn pair(documents: &[&Document], calls: &[&Call], skew: u64) -> Vec<Option<usize>> {
+pub fn pair(documents: &[&SignedDocument], calls: &[&Call], skew: u64) -> Vec<Option<usize>> {
     let mut unused = Unused::of(calls);
-    let take = |document: &&Document| {
+    let take = |document: &&SignedDocument| {
         let time = document.time?;
         let group = *unused.groups.get(&(document.digest?, document.key_version.as_deref()))?;
         let (_, call) = unused.nearest(group, time).filter(|&(distance, _)| distance <= skew)?;

@@ -10,7 +10,7 @@ const ROOM_TO_JUDGE_ONE: usize = 320;
 
 /// Where a document or an entry stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Place {
+pub struct FileLine {
     /// Its number in [`Sources::files`].
     pub file: usize,
     /// An archive's attestation is a whole file, and has none.
@@ -34,7 +34,7 @@ impl Sources {
         &mut self,
         (flag, input): (&'static str, Input),
         threads: usize,
-        examine: impl Fn(Value, Place, &mut Scratch) -> Result<Fact, String> + Sync,
+        examine: impl Fn(Value, FileLine, &mut Scratch) -> Result<Fact, String> + Sync,
         mut fold: impl FnMut(Fact) -> bool + Send,
     ) -> Result<(), Error> {
         let file = self.files.len();
@@ -42,7 +42,7 @@ impl Sources {
         let digests = Log::new(vec![input]).check(
             threads,
             |entry, scratch, facts| {
-                let place = Place { file, line: Some(entry.line) };
+                let place = FileLine { file, line: Some(entry.line) };
                 facts.push(Some(examine(object(entry.value)?, place, scratch)?));
                 Ok(())
             },

@@ -314,7 +314,7 @@ fn seals_snapshots_and_fences_have_their_signed_bytes() {
         ),
     ] {
         let parsed = crate::json::Document::from_file(text.as_bytes()).unwrap();
-        let read = document::Document::read(
+        let read = document::SignedDocument::read(
             key,
             parsed.root(),
             Default::default(),

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::spec::{Cause, ClauseRow, causes, plain, rows};
+use super::spec::{ClauseRow, HonestCause, causes, plain, rows};
 use super::wording::wrapped;
 use crate::fault::Clause;
 use crate::rule::{Mode, Rule};
@@ -93,13 +93,14 @@ fn row_of(clause: Clause) -> Option<ClauseRow> {
     rows().find(|row| row.id == id)
 }
 
-fn causes_of_rule(rule: Rule) -> impl Iterator<Item = Cause> {
+fn causes_of_rule(rule: Rule) -> impl Iterator<Item = HonestCause> {
     let is_of_rule = move |id: &str| id.split('.').next() == Some(rule.name());
     causes().filter(move |cause| cause.clause_ids().any(is_of_rule))
 }
 
-fn listed(causes: impl Iterator<Item = Cause>) -> String {
-    let item = |cause: Cause| list_item(&format!("{}. {}.", cause.name, plain(cause.what_happens)));
+fn listed(causes: impl Iterator<Item = HonestCause>) -> String {
+    let item =
+        |cause: HonestCause| list_item(&format!("{}. {}.", cause.name, plain(cause.what_happens)));
     causes.map(item).reduce(|list, next| list + &next).unwrap_or_else(|| wrapped(NONE_KNOWN))
 }
 

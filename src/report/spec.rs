@@ -14,13 +14,13 @@ pub struct ClauseRow {
 
 /// One row of SPEC.md, "Honest causes".
 #[derive(Clone, Copy)]
-pub struct Cause {
+pub struct HonestCause {
     pub name: &'static str,
     pub what_happens: &'static str,
     clauses: &'static str,
 }
 
-impl Cause {
+impl HonestCause {
     pub fn clause_ids(self) -> impl Iterator<Item = &'static str> {
         self.clauses.split(',').map(bare)
     }
@@ -37,9 +37,9 @@ pub fn rows() -> impl Iterator<Item = ClauseRow> {
     })
 }
 
-pub fn causes() -> impl Iterator<Item = Cause> {
+pub fn causes() -> impl Iterator<Item = HonestCause> {
     let rows = rows_under("| Cause | What happens | Clauses |").into_iter();
-    rows.map(|(_, [name, what_happens, clauses])| Cause { name, what_happens, clauses })
+    rows.map(|(_, [name, what_happens, clauses])| HonestCause { name, what_happens, clauses })
 }
 
 /// The cells of each row of every table with this `header`, and the section that it stands in.

@@ -19,7 +19,7 @@ use crate::input::{Entry, Input, Log};
 const HEAD: u64 = 512;
 
 /// A regular file, and what its first record says.
-struct Opening {
+struct FileStart {
     path: PathBuf,
     length: u64,
     chain_id: Id,
@@ -37,7 +37,7 @@ pub fn put_in_order(inputs: &mut [Input], threads: usize) {
     let mut reader = RecordReader::default();
     for (slot, input) in inputs.iter().enumerate() {
         let Input::Path(path) = input else { continue };
-        let Some(opening) = Opening::of(path, &mut reader) else { continue };
+        let Some(opening) = FileStart::of(path, &mut reader) else { continue };
         let row = *rows.entry(opening.chain_id.clone()).or_insert(chains.len());
         chains.resize_with(chains.len().max(row + 1), Vec::new);
         chains[row].push(opening);
@@ -58,7 +58,7 @@ pub fn put_in_order(inputs: &mut [Input], threads: usize) {
     }
 }
 
-impl Opening {
+impl FileStart {
     /// A file that cannot be read has none. The run says why when it gets there.
     fn of(path: &Path, reader: &mut RecordReader) -> Option<Self> {
         let length = path.metadata().ok().filter(|file| file.is_file())?.len();
@@ -78,7 +78,7 @@ impl Opening {
 }
 
 /// The rows of `chains` as they were given, but with each bound one after its predecessor.
-fn in_succession(chains: &[Vec<Opening>], threads: usize) -> Vec<usize> {
+fn in_succession(chains: &[Vec<FileStart>], threads: usize) -> Vec<usize> {
     let sought: BTreeSet<_> = chains.iter().filter_map(|files| files[0].bound_to).collect();
     let mut holders = BTreeMap::new();
     if chains.len() > 1 && !sought.is_empty() {

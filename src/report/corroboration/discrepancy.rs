@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::sentence::sentence;
-use crate::corroborate::{Code, Corroboration, Finding};
+use crate::corroborate::{Code, Corroboration, PlacedMismatch};
 use crate::time::Time;
 
 /// One finding of a [`Corroboration`].
@@ -52,7 +52,7 @@ impl Corroboration {
             .filter(|&(_, count)| count > 0)
     }
 
-    fn distinct(&self) -> impl Iterator<Item = &Finding> {
+    fn distinct(&self) -> impl Iterator<Item = &PlacedMismatch> {
         self.findings.iter().filter(|finding| !finding.is_later_in_edge)
     }
 
@@ -61,7 +61,7 @@ impl Corroboration {
         let mut unlisted: HashSet<_> =
             self.distinct().map(|finding| finding.fault.clause()).collect();
         let mut room = most.saturating_sub(unlisted.len());
-        let is_listed = move |finding: &&Finding| {
+        let is_listed = move |finding: &&PlacedMismatch| {
             if unlisted.remove(&finding.fault.clause()) {
                 return true;
             }
@@ -72,7 +72,7 @@ impl Corroboration {
         self.distinct().filter(is_listed).map(|finding| self.describe(finding))
     }
 
-    pub(super) fn describe(&self, finding: &Finding) -> Discrepancy<'_> {
+    pub(super) fn describe(&self, finding: &PlacedMismatch) -> Discrepancy<'_> {
         let (code, clause) = finding.fault.clause();
         let mut described = Discrepancy {
             rule: code.name(),

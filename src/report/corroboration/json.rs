@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::corroborate::{Corroboration, Counts};
+use crate::corroborate::{Corroboration, PairingCounts};
 use crate::json::{Json, Pretty};
 use crate::period::Period;
 use crate::report::json::write_long_result;
@@ -47,7 +47,7 @@ pub fn write_result(out: &mut dyn Write, run: &Corroboration, most: usize) -> io
 }
 
 fn coverage(run: &Corroboration) -> Json {
-    let Counts {
+    let PairingCounts {
         pairs,
         unsigned,
         of_unpaired_keys,

@@ -1,14 +1,14 @@
 //! The words for each fault of a corroboration.
 
-use crate::corroborate::{Edge, Fault, SigningKey, Span};
+use crate::corroborate::{Edge, Mismatch, SigningKey, Span};
 use crate::report::wording::counted;
 
-pub fn sentence(fault: &Fault) -> String {
+pub fn sentence(fault: &Mismatch) -> String {
     match fault {
-        Fault::CallFailed { key, caller, code } => {
+        Mismatch::CallFailed { key, caller, code } => {
             format!("a call by {} to sign with {} ended in code {code}", who(caller), key.name())
         }
-        Fault::OtherCaller { key, caller, expected, is_assumed } => {
+        Mismatch::OtherCaller { key, caller, expected, is_assumed } => {
             let mend =
                 "; that project was assumed, so give --project-id if the accounts are in another";
             let mend = if *is_assumed { mend } else { "" };
@@ -18,55 +18,55 @@ pub fn sentence(fault: &Fault) -> String {
                 key.name()
             )
         }
-        Fault::OfNoKind { key } => format!(
+        Mismatch::OfNoKind { key } => format!(
             "the document is of no kind that {} signs, so its signed bytes are unknown",
             key.name()
         ),
-        Fault::NoTime => {
+        Mismatch::NoTime => {
             "the document has no time of signing: seconds since 1970, or RFC 3339 with a zone"
                 .into()
         }
-        Fault::NeverSigned { key, digest } => format!(
+        Mismatch::NeverSigned { key, digest } => format!(
             "no call to {} has this document's digest, {digest}: it was changed after signing or \
              signed elsewhere, or the export has a hole",
             key.name()
         ),
-        Fault::NoFittingCall { key, digest } => format!(
+        Mismatch::NoFittingCall { key, digest } => format!(
             "each call to {} with this document's digest, {digest}, is too far from it in time, is on \
              another key version, is a finding itself, or went to a copy of the document",
             key.name()
         ),
-        Fault::DocumentsBeyondExport(edge) => format!(
+        Mismatch::DocumentsBeyondExport(edge) => format!(
             "the export does not reach {} of {}: {}; give a longer export, with Data Access logs, \
              or a --period that both cover",
             counted(edge.size, "document"),
             edge.key.name(),
             reach(edge)
         ),
-        Fault::BatchWithheld { digest } => format!(
+        Mismatch::BatchWithheld { digest } => format!(
             "no attestation has the digest that was signed, {digest}: \
              a signed batch was withheld or a second history was signed"
         ),
-        Fault::DocumentWithheld { key, digest } => {
+        Mismatch::DocumentWithheld { key, digest } => {
             let noun = if *key == SigningKey::Seal { "seal" } else { "snapshot or fence" };
             format!("no {noun} that was given has the digest that {} signed, {digest}", key.name())
         }
-        Fault::NoDigest { key } => {
+        Mismatch::NoDigest { key } => {
             format!("the entry has no SHA-256 digest, so what {} signed cannot be told", key.name())
         }
-        Fault::NoFittingDocument { key, digest } => format!(
+        Mismatch::NoFittingDocument { key, digest } => format!(
             "{} signed the digest of a document that was given, {digest}, but once more than it was \
              given, too far from its time, or with another key version",
             key.name()
         ),
-        Fault::CallsBeyondDocuments(edge) => format!(
+        Mismatch::CallsBeyondDocuments(edge) => format!(
             "the documents do not reach {} to {}: {}; give the later or earlier documents too, \
              or say with --period which days were to be handed over",
             counted(edge.size, "signing call"),
             edge.key.name(),
             reach(edge)
         ),
-        Fault::UntrustedChange { principal, method, resource, code } => {
+        Mismatch::UntrustedChange { principal, method, resource, code } => {
             let outcome =
                 if *code == 0.0 { String::new() } else { format!(", which ended in code {code}") };
             format!(
@@ -74,12 +74,12 @@ pub fn sentence(fault: &Fault) -> String {
                 who(principal)
             )
         }
-        Fault::ExportEndsEarly { asked, found } => format!(
+        Mismatch::ExportEndsEarly { asked, found } => format!(
             "the export has no entry after the period: asked for {asked}, found {}; both inputs may \
              have been cut alike, so give an export that runs later",
             times(*found)
         ),
-        Fault::ExportStartsLate { asked, found } => format!(
+        Mismatch::ExportStartsLate { asked, found } => format!(
             "the export has no entry before the period: asked for {asked}, found {}; give an export \
              that starts earlier (by default Google keeps signing calls for 30 days)",
             times(*found)
