@@ -4,7 +4,6 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::checkpoint::Checkpoint;
 use crate::crypto::Digest;
 use crate::evidence::keys::Keys;
 use crate::json::{Json, MAX_WHOLE, Value};
@@ -118,16 +117,6 @@ impl Options {
         match &self.custody_key_bytes {
             Some(bytes) => Keys::from_bytes(&name_or(&self.custody_key, "<keys>"), bytes).map(Some),
             None => self.custody_key.as_deref().map(Keys::read).transpose(),
-        }
-    }
-
-    pub(super) fn open_checkpoint(&self) -> Result<Option<Checkpoint<'_>>, Error> {
-        match &self.checkpoint_bytes {
-            Some(bytes) => {
-                let name = name_or(&self.checkpoint, "<checkpoint>");
-                Checkpoint::new(name, Box::new(&bytes[..])).map(Some)
-            }
-            None => self.checkpoint.as_deref().map(Checkpoint::open).transpose(),
         }
     }
 
@@ -250,7 +239,7 @@ impl Options {
     }
 }
 
-fn name_or(path: &Option<PathBuf>, otherwise: &str) -> String {
+pub(super) fn name_or(path: &Option<PathBuf>, otherwise: &str) -> String {
     path.as_ref().map_or(otherwise.into(), |path| path.display().to_string())
 }
 

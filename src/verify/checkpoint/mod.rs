@@ -11,6 +11,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use super::audit::Audit;
+use super::options::{Options, name_or};
 use super::places::Places;
 use super::state::{Earlier, RunState};
 use crate::crypto::{Digest, Sha256};
@@ -104,6 +105,18 @@ pub struct Checkpoint<'a> {
     is_first_format: bool,
     pub mode: Mode,
     findings: Counts,
+}
+
+impl Options {
+    pub(super) fn open_checkpoint(&self) -> Result<Option<Checkpoint<'_>>, Error> {
+        match &self.checkpoint_bytes {
+            Some(bytes) => {
+                let name = name_or(&self.checkpoint, "<checkpoint>");
+                Checkpoint::new(name, Box::new(&bytes[..])).map(Some)
+            }
+            None => self.checkpoint.as_deref().map(Checkpoint::open).transpose(),
+        }
+    }
 }
 
 impl<'a> Checkpoint<'a> {
