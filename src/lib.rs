@@ -170,13 +170,14 @@ pub use report::overview::{BrokenClause, Cause, Example, SampledSeal, Site};
 pub use report::prove::{write_list as write_models, write_list_as_json as write_models_as_json};
 pub use report::render::{Format, explain};
 pub use report::replay::replay;
+pub use report::story::StoryRecord;
 pub use report::wording::printable;
 pub use rule::{Mode, Rule};
 pub use rules::Expectations;
 pub use time::{Day, Time};
 pub use verdict::{Error, ErrorKind, ProofRef, Reason, Status, Verdict};
 pub use verify::views::{Account, ActionCounts, Dates, DayCounts, Floor, Total};
-pub use verify::{Audit, ChainCoverage, Options, Sampling, Start, verify};
+pub use verify::{Audit, ChainCoverage, Options, Sampling, Start, Story, show, verify};
 
 /// The release. It is written here so that bare `rustc` can build the crate.
 pub const VERSION: &str = "0.2.0";

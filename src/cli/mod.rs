@@ -11,6 +11,7 @@ mod prove;
 mod replay;
 mod reports;
 mod request;
+mod show;
 mod verify;
 mod wildcard;
 
@@ -28,6 +29,7 @@ type Command = (&'static str, &'static str, fn(&mut Args) -> Result<u8, Error>);
 
 const COMMANDS: &[Command] = &[
     ("verify", verify::HELP, verify::run),
+    ("show", show::HELP, show::run),
     (corroborate::NAME, corroborate::HELP, corroborate::run),
     ("prove", prove::HELP, prove::run),
     ("explain", EXPLAIN_HELP, explain),
@@ -45,6 +47,7 @@ Usage: sealcheck COMMAND [ARGUMENTS]
 
 Commands:
   verify FILE...         Check a trace, an evidence stream or a custody archive
+  show ID FILE...        Tell the story of one request, with its findings
   verify-audit-corroboration
                          Pair signed documents with the cloud's own audit log
   prove [MODEL]          Check the formal models by exhaustive search
@@ -111,16 +114,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 fn dispatch(args: &mut Args) -> Result<u8, Error> {
     if args.switch("--version")? {
-        return show(&format!("{}\n", crate::VERSION));
+        return say(&format!("{}\n", crate::VERSION));
     }
     let mut name = args.operand();
     let wants_help = args.switch("--help")? | name.take_if(|name| name == "help").is_some();
     let Some(name) = name.or_else(|| args.operand()) else {
         let refusal = Error::usage("no command given; see sealcheck --help");
-        return if wants_help { show(HELP) } else { Err(refusal) };
+        return if wants_help { say(HELP) } else { Err(refusal) };
     };
     match COMMANDS.iter().find(|command| command.0 == name) {
-        Some((_, help, _)) if wants_help => show(help),
+        Some((_, help, _)) if wants_help => say(help),
         Some((_, _, run)) => run(args),
         None => Err(Error::usage(format!(
             "there is no command {}; see sealcheck --help",
@@ -132,15 +135,15 @@ fn dispatch(args: &mut Args) -> Result<u8, Error> {
 fn canonical(args: &mut Args) -> Result<u8, Error> {
     let file = args.operand().ok_or_else(|| Error::usage("canonical needs a file"))?;
     args.finish("canonical")?;
-    show(&crate::canonical(Path::new(&file))?)
+    say(&crate::canonical(Path::new(&file))?)
 }
 
 fn explain(args: &mut Args) -> Result<u8, Error> {
     let name = args.operand();
     args.finish("explain")?;
-    show(&crate::explain(name.as_ref().map(|name| name.to_string_lossy()).as_deref())?)
+    say(&crate::explain(name.as_ref().map(|name| name.to_string_lossy()).as_deref())?)
 }
 
-fn show(text: &str) -> Result<u8, Error> {
+fn say(text: &str) -> Result<u8, Error> {
     print(|out| out.write_all(text.as_bytes())).map(|()| 0)
 }

@@ -10,6 +10,7 @@ mod digests;
 mod entry;
 mod event;
 pub mod keys;
+mod labels;
 mod link;
 pub mod listing;
 mod pool;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::debit::{Commit, Rollback};
 use super::digests::digest_format;
 use super::event::{Event, Execution, has_members_of_event, is_spelling_of};
+use super::labels::Labels;
 use super::link::{Header, Link, LinkMembers, object};
 use super::pool::Pool;
 use super::refusal::{Fence, Refusal, infrastructure_block, quarantined_for};
@@ -26,10 +27,12 @@ pub struct Record {
     pub payload: Payload,
     /// The payload's own, which is hashed, and which moves the stream's clock.
     pub time: Option<Time>,
-    /// These three are only shown: no rule reads them.
+    /// These four are only shown: no rule reads them.
     pub event_type: Option<Id>,
     pub trace_id: Option<Id>,
     pub header_time: Option<Time>,
+    /// Only of a payload whose typed value may lack them.
+    pub labels: Option<Box<Labels>>,
 }
 
 /// What the rules need of a payload.
@@ -126,6 +129,7 @@ impl RecordReader {
             event_type: event_type.as_id(),
             trace_id: trace_id.as_id(),
             header_time: timestamp_utc.as_str().and_then(Time::parse),
+            labels: None,
         };
 
         let (source, copy) = match (payload_json.unless_null().value, payload.unless_null().value) {
@@ -166,7 +170,17 @@ impl RecordReader {
             None => unknown_type(event_type, payload, out),
         };
         read.payload = typed.unwrap_or(Payload::Inert);
+        if read.payload.has_labels() {
+            read.labels = Some(Box::new(Labels::read(payload)));
+        }
         read
+    }
+}
+
+impl Payload {
+    fn has_labels(&self) -> bool {
+        let is_unsealed = matches!(self, Self::Unsealed { .. } | Self::Refusal(_));
+        is_unsealed || matches!(self, Self::Inert | Self::Receipt(_) | Self::Quarantine(_))
     }
 }
 

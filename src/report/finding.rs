@@ -118,7 +118,7 @@ impl Audit {
         &self.views.incidents.cases.told[kept.number]
     }
 
-    fn worded<'a>(&'a self, kept: &'a Kept) -> Finding<'a> {
+    pub(super) fn worded<'a>(&'a self, kept: &'a Kept) -> Finding<'a> {
         self.view(kept, kept.message.get_or_init(|| self.message(kept).into()))
     }
 

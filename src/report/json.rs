@@ -90,7 +90,7 @@ pub fn write_about_audit(
     })
 }
 
-fn write_finding(json: &mut Pretty, finding: &Finding, mode: Mode) -> io::Result<()> {
+pub(super) fn write_finding(json: &mut Pretty, finding: &Finding, mode: Mode) -> io::Result<()> {
     json.open_object(None);
     let mut member = |name, value: Json| json.value(Some(name), &value);
     member("index", finding.index.map_or((-1_i64).into(), Json::from));

@@ -16,6 +16,7 @@ pub mod replay;
 mod sentence;
 pub mod spec;
 mod standing;
+pub mod story;
 pub mod summary;
 pub mod text;
 pub mod wording;

@@ -151,7 +151,7 @@ impl Audit {
         Cause { clause, undecided, incidents, dates, amounts, example }
     }
 
-    fn site(&self, place: Option<Place>) -> Site {
+    pub(super) fn site(&self, place: Option<Place>) -> Site {
         let places = &self.findings.places;
         place.and_then(|place| places.spot(place)).map_or_else(Site::default, |spot| Site {
             file: places.files.path(spot.file),

@@ -1,6 +1,6 @@
 //! The findings of a run: all are counted, and the first are kept (SPEC.md, "Findings").
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -42,6 +42,8 @@ pub struct Kept {
 
 /// A finding that has just been counted.
 pub struct Counted {
+    /// How many findings came before it.
+    pub order: u64,
     /// Where its gravest breach stands among those that were given.
     pub gravest: usize,
     /// Its number among the findings that are kept, if it is one of them.
@@ -52,6 +54,9 @@ pub struct Counted {
 pub struct Findings {
     pub places: Places,
     most_listed: usize,
+    /// The findings of these orders are kept too.
+    pub wanted: BTreeSet<u64>,
+    next_order: u64,
     kept: Vec<Kept>,
     breaches: Vec<Breach>,
     latest: Vec<Counted>,
@@ -98,8 +103,9 @@ impl Findings {
         let Some((at, gravest)) = breaches.clone().reduce(graver) else { return };
         let number = self.kept.len();
         self.count_and_keep(subject, gravest, breaches.map(|(_, breach)| breach));
-        self.latest
-            .push(Counted { gravest: at, kept: (self.kept.len() > number).then_some(number) });
+        let kept = (self.kept.len() > number).then_some(number);
+        self.latest.push(Counted { order: self.next_order, gravest: at, kept });
+        self.next_order += 1;
     }
 
     fn count_and_keep<'a>(
@@ -114,7 +120,9 @@ impl Findings {
         count(of_rule, gravest.class);
         let is_first_of_kind =
             count(self.of_clauses.entry(clause).or_default(), gravest.class) == 1;
-        if self.kept.len() >= self.most_listed && !is_early_in_rule && !is_first_of_kind {
+        let is_wanted =
+            is_early_in_rule || is_first_of_kind || self.wanted.contains(&self.next_order);
+        if self.kept.len() >= self.most_listed && !is_wanted {
             return;
         }
 

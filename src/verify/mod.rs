@@ -13,6 +13,7 @@ mod options;
 mod order;
 pub mod places;
 mod run;
+mod show;
 mod state;
 pub mod views;
 
@@ -22,6 +23,7 @@ mod tests;
 pub use audit::Audit;
 pub use coverage::ChainCoverage;
 pub use options::{Options, Sampling, Start};
+pub use show::{Story, show};
 
 use crate::evidence::is_chain_record;
 use crate::input::{Input, Log};
@@ -42,7 +44,16 @@ pub fn verify<'a>(
     inputs: impl IntoIterator<Item = Input<'a>>,
     options: &Options,
 ) -> Result<Audit, Error> {
-    let (archive, inputs) = match material(inputs.into_iter().collect(), options)? {
+    verify_with(inputs.into_iter().collect(), options, |_| {})
+}
+
+/// `prepare` gets the driver before anything is given to it.
+fn verify_with(
+    inputs: Vec<Input>,
+    options: &Options,
+    prepare: impl FnOnce(&mut Driver),
+) -> Result<Audit, Error> {
+    let (archive, inputs) = match material(inputs, options)? {
         Material::Archive(folder) => (Some(folder), Vec::new()),
         Material::Log(inputs) => (None, inputs),
     };
@@ -68,6 +79,7 @@ pub fn verify<'a>(
     };
     options.fit(mode)?;
     let mut run = Driver::new(mode, options, keys.as_ref().map(|keys| keys.set_digest));
+    prepare(&mut run);
     if let Some(checkpoint) = checkpoint {
         let earlier = checkpoint.load(mode, &mut run.state, &mut run.findings.places)?;
         options.fit_earlier(earlier.findings.total())?;

@@ -65,6 +65,7 @@ impl<'a> Driver<'a> {
     /// Notes that `bytes` have been checked in all, and fails if memory is running out.
     pub fn progress(&mut self, bytes: u64) -> Result<(), Error> {
         self.options.report_progress(bytes);
+        self.views.progress(bytes);
         let is_left = self.headroom.is_left(self.findings.places.count, bytes);
         self.needs(is_left)
     }
@@ -144,7 +145,7 @@ impl<'a> Driver<'a> {
         self.needs(has_room)?;
         if self.mode == Mode::Archive {
             let files = &self.findings.places.files;
-            self.views.incidents.begin_batch(|| files.path(file).unwrap_or_default());
+            self.views.begin_batch(|| files.path(file).unwrap_or_default());
         }
         for fact in facts {
             self.record(chain, fact, file);

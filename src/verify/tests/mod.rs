@@ -8,6 +8,7 @@ mod gateway;
 mod invariants;
 mod overlap;
 mod periods;
+mod show;
 mod traces;
 
 use std::path::PathBuf;

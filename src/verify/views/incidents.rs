@@ -259,7 +259,7 @@ impl Incidents {
 }
 
 /// The files of a batch differ only in how their names end.
-fn batch_of(path: &str) -> Handle {
+pub fn batch_of(path: &str) -> Handle {
     let stem = Suffix::ALL.iter().find_map(|suffix| path.strip_suffix(suffix.text()));
     Handle::Batch(Id::new(stem.unwrap_or(path)))
 }

@@ -9,6 +9,7 @@
 //! | `pending`, `links`, `facts` | What the log says of a request |
 //! | `incidents`, `gaps` | Which incident a finding belongs to |
 //! | `cases`, `causes` | The incidents that may still grow, and those that have ended |
+//! | `search` | For `show`: the entries of one request |
 
 mod activity;
 mod by_name;
@@ -23,11 +24,12 @@ mod links;
 mod money;
 mod pending;
 mod sample;
+pub mod search;
 
 pub use activity::{ActionCounts, Activity, DayCounts};
 pub use causes::CauseRow;
 pub use dates::Dates;
-pub use facts::{RequestFacts, Told};
+pub use facts::{RequestFacts, Told, time_of};
 pub use incidents::{Incidents, Raised};
 pub use ledger::{Account, Floor, Ledger};
 pub use money::Total;
@@ -45,8 +47,9 @@ use crate::rules::chain::Chain;
 use crate::rules::state::{ChainRow, Joins, StreamRow};
 use crate::rules::trace::TraceJoins;
 use crate::time::Time;
-use facts::{Postmark, time_of};
+use facts::Postmark;
 use pending::Pending;
+use search::{Content, Search};
 
 #[derive(Default)]
 pub struct Views {
@@ -54,6 +57,7 @@ pub struct Views {
     pub ledger: Ledger,
     pub sampler: Option<Sampler>,
     pub incidents: Incidents,
+    pub search: Option<Search>,
     pending: Pending,
     is_archive: bool,
     /// How many chains a checkpoint brought.
@@ -85,6 +89,9 @@ impl Views {
     /// Counts an event of a trace, before it is joined.
     #[inline]
     pub fn event(&mut self, fact: &EventFact, place: Place) {
+        if let Some(search) = &mut self.search {
+            search.event(&fact.role, place);
+        }
         match &fact.role {
             Role::Issuance { action, .. } => {
                 let is_governed = fact.summary.as_ref().is_none_or(Summary::is_governed);
@@ -112,6 +119,9 @@ impl Views {
             Role::Foreign | Role::None => (None, None),
         };
         let request = RequestFacts { action: action.cloned(), seal: seal.cloned(), debit: None };
+        if let Some(search) = &mut self.search {
+            search.faulty_event(raised);
+        }
         self.incidents.event(raised, request);
         self.close_old_cases();
     }
@@ -130,6 +140,16 @@ impl Views {
         let at = (state.stream, chain, place);
         self.activity.heard(chain);
         let is_new = participation != Participation::Repeat;
+        if let Some(search) = &mut self.search {
+            let (record, is_context) =
+                (Box::new(record.clone()), participation == Participation::Context);
+            search.record(
+                place,
+                Content::Record { record, is_context, is_repeat: !is_new },
+                raised,
+                joins,
+            );
+        }
         if is_new && state.chain.first > Some(0) && state.chain.first == record.link.sequence {
             self.incidents.slice(at, record, self.is_archive.then_some(name));
         }
@@ -153,12 +173,18 @@ impl Views {
 
     /// The findings of the file `path` as a whole.
     pub fn file(&mut self, raised: Raised, path: &str, chain: Option<&Id>, time: Option<Time>) {
+        if let Some(search) = &mut self.search {
+            search.file(raised, path);
+        }
         self.incidents.batch(raised, path, chain, time);
         self.close_old_cases();
     }
 
     /// The findings of a chain, or of the input as a whole.
     pub fn whole(&mut self, raised: Raised, joins: &Joins) {
+        if let Some(search) = &mut self.search {
+            search.hold_unfinished(raised);
+        }
         for finding in raised.findings.chunks(1) {
             let raised = Raised { findings: finding, ..raised };
             self.incidents.of_all(raised, &mut self.pending, joins);
@@ -166,7 +192,25 @@ impl Views {
         }
     }
 
+    /// The records that come next are those of the batch file at `path`.
+    pub fn begin_batch(&mut self, path: impl Fn() -> String) {
+        if let Some(search) = &mut self.search {
+            search.begin_batch(&path());
+        }
+        self.incidents.begin_batch(path);
+    }
+
+    /// Notes that `bytes` have been checked in all.
+    pub fn progress(&mut self, bytes: u64) {
+        if let Some(search) = &mut self.search {
+            search.progress(bytes);
+        }
+    }
+
     pub fn finish(&mut self) {
+        if let Some(search) = &mut self.search {
+            search.finish();
+        }
         self.incidents.cases.close_all(&mut self.activity.days);
         for debit in std::mem::take(&mut self.pending).open_debits() {
             self.ledger.enter(debit, |account| &mut account.open);
