@@ -180,7 +180,11 @@ impl RecordReader {
 impl Payload {
     fn has_labels(&self) -> bool {
         let is_unsealed = matches!(self, Self::Unsealed { .. } | Self::Refusal(_));
-        is_unsealed || matches!(self, Self::Inert | Self::Receipt(_) | Self::Quarantine(_))
+        let is_unread =
+            matches!(self, Self::Decision(Decision::OfOlderRelease | Decision::Malformed { .. }));
+        is_unsealed
+            || is_unread
+            || matches!(self, Self::Inert | Self::Receipt(_) | Self::Quarantine(_))
     }
 }
 

@@ -108,9 +108,15 @@ impl EventExaminer {
                 breaches.add(fault);
                 None
             }
-            Found::Event(event) => {
+            Found::Event(entry) => {
                 let misfit = |member| Fault::EventMisfit { member };
-                breaches.fit(Event::read(event, &mut self.pool), misfit)
+                let Some(event) = breaches.fit(Event::read(entry, &mut self.pool), misfit) else {
+                    let [seal, action] = entry.pick(["seal_ref", "action"]).map(|it| it?.as_str());
+                    let seal = seal.filter(|seal| !seal.is_empty()).map(Id::new);
+                    let role = Role::Faulty { seal, action: action.map(|it| self.pool.name(it)) };
+                    return EventFact { line, breaches, role, summary };
+                };
+                Some(event)
             }
         };
         if let Some(event) = &event {

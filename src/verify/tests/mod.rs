@@ -5,10 +5,12 @@ mod buckets;
 mod chains;
 mod clauses;
 mod gateway;
+mod incidents;
 mod invariants;
 mod overlap;
 mod periods;
 mod show;
+mod totals;
 mod traces;
 
 use std::path::PathBuf;

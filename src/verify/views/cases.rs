@@ -10,13 +10,14 @@ use std::mem::{swap, take};
 use super::activity::Days;
 use super::causes::{Causes, Culprit};
 use super::facts::{RequestFacts, Told};
-use crate::collections::Table;
+use super::recent::Recent;
 use crate::crypto::Digest;
 use crate::fault::Class;
 use crate::id::Id;
 
-/// How many cases stay open, and at least how many handles lead to them.
+/// How many cases stay open.
 const WINDOW: usize = 16_384;
+const MOST_HANDLES: usize = 2 * WINDOW;
 
 /// A case's number among all that were opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,22 +56,27 @@ pub struct Case {
 pub struct Cases {
     open: VecDeque<Case>,
     closed: u64,
-    /// The newer, and the older, which goes when the newer is full.
-    handles: [Table<Handle, CaseId>; 2],
+    handles: Recent<Handle, Option<CaseId>, MOST_HANDLES>,
     pub causes: Causes,
     /// For each kept finding. It is complete once its cases are closed.
     pub told: Vec<Told>,
 }
 
 impl Cases {
+    /// Until then no record can belong to a case, so none need be looked up.
     #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.open.is_empty()
+    pub fn has_handles(&self) -> bool {
+        !self.handles.is_empty()
     }
 
     pub fn open(&mut self) -> CaseId {
+        let id = self.next();
         self.open.push_back(Case::default());
-        CaseId(self.closed + self.open.len() as u64 - 1)
+        id
+    }
+
+    fn next(&self) -> CaseId {
+        CaseId(self.closed + self.open.len() as u64)
     }
 
     /// `id` is open, and stays so until [`Self::close_old`] is called.
@@ -95,37 +101,26 @@ impl Cases {
     }
 
     pub fn find(&mut self, handle: &Handle) -> Option<CaseId> {
-        let id = *self.handles.iter().find_map(|handles| handles.get(handle))?;
-        self.current(id)
+        self.current((*self.handles.get(handle)?)?)
     }
 
-    pub fn attach(&mut self, handle: &Handle, id: CaseId) {
-        if self.handles[0].rows().len() >= WINDOW {
-            self.handles = [Table::default(), take(&mut self.handles[0])];
-        }
-        *self.handles[0].entry_or(handle, || id) = id;
-    }
-
-    /// The one case that all these handles lead to from now on, if any of them has one.
-    pub fn link(&mut self, handles: &[Handle]) -> Option<CaseId> {
+    /// The one case that all these handles lead to from now on. It is new if none of them had one.
+    pub fn link(&mut self, handles: impl IntoIterator<Item = Handle>) -> CaseId {
         let mut linked = None;
         for handle in handles {
-            if let Some(found) = self.find(handle) {
-                linked = Some(linked.map_or(found, |linked| self.merge(linked, found)));
+            let proposed = linked.unwrap_or(self.next());
+            let known = *self.handles.entry(handle.clone()).get_or_insert(proposed);
+            let found = if known == proposed { None } else { self.current(known) };
+            if known != proposed && found.is_none() {
+                *self.handles.entry(handle) = Some(proposed);
             }
+            linked = match (linked, found) {
+                (Some(linked), Some(found)) => Some(self.merge(linked, found)),
+                (None, None) => Some(self.open()),
+                _ => linked.or(found),
+            };
         }
-        let id = linked?;
-        handles.iter().for_each(|handle| self.attach(handle, id));
-        Some(id)
-    }
-
-    /// As [`Self::link`], with a new case if there is none.
-    pub fn link_or_open(&mut self, handles: &[Handle]) -> CaseId {
-        self.link(handles).unwrap_or_else(|| {
-            let id = self.open();
-            handles.iter().for_each(|handle| self.attach(handle, id));
-            id
-        })
+        linked.unwrap_or_else(|| self.open())
     }
 
     fn merge(&mut self, one: CaseId, other: CaseId) -> CaseId {
@@ -151,7 +146,7 @@ impl Cases {
     }
 
     pub fn close_all(&mut self, days: &mut Days) {
-        while !self.is_empty() {
+        while !self.open.is_empty() {
             self.close_oldest(days);
         }
     }
@@ -161,14 +156,15 @@ impl Cases {
         self.closed += 1;
         case.mentions.iter().for_each(|&kept| self.told[kept].request.learn(&case.request));
         let Some(culprit) = case.culprit else { return };
-
-        let mut damaged: Vec<_> = case.damaged.iter().filter_map(|&id| self.current(id)).collect();
-        damaged.sort();
-        damaged.dedup();
-        let request = |id: &CaseId| &self.open[(id.0 - self.closed) as usize].request;
-        let damaged: Vec<_> = damaged.iter().map(request).collect();
-        let requests = if damaged.is_empty() { &[&case.request] } else { &damaged[..] };
-        let number = self.causes.count(culprit, requests, days);
+        let number = if case.damaged.is_empty() {
+            self.causes.count(culprit, [&case.request].into_iter(), days)
+        } else {
+            let mut ids: Vec<_> = case.damaged.iter().filter_map(|&id| self.current(id)).collect();
+            ids.sort();
+            ids.dedup();
+            let requests = ids.iter().map(|id| &self.open[(id.0 - self.closed) as usize].request);
+            self.causes.count(culprit, requests, days)
+        };
         case.findings.iter().for_each(|&kept| self.told[kept].incident = number);
     }
 }

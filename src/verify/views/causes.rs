@@ -49,8 +49,18 @@ pub struct Causes {
 }
 
 impl Causes {
+    /// Whether this could be the first incident of its cause.
+    pub fn needs_example(&self, breach: &Breach) -> bool {
+        !self.rows.contains_key(&(breach.fault.clause(), breach.class))
+    }
+
     /// Counts an incident that touched these `requests`, and gives its number.
-    pub fn count(&mut self, culprit: Culprit, requests: &[&RequestFacts], days: &mut Days) -> u64 {
+    pub fn count<'a>(
+        &mut self,
+        culprit: Culprit,
+        requests: impl Iterator<Item = &'a RequestFacts> + Clone,
+        days: &mut Days,
+    ) -> u64 {
         self.incidents += 1;
         let Culprit { clause, class, time, place, breach, .. } = culprit;
         if let Some(day) = days.of(time) {
@@ -58,7 +68,7 @@ impl Causes {
         }
         if let Some(breach) = breach {
             self.rows.entry((clause, class)).or_insert_with(|| {
-                let request = requests.first().map_or_else(RequestFacts::default, |&it| it.clone());
+                let request = requests.clone().next().cloned().unwrap_or_default();
                 let example =
                     FirstIncident { number: self.incidents, breach: *breach, place, request };
                 CauseRow { incidents: 0, dates: Dates::default(), amounts: [].into(), example }
@@ -67,7 +77,7 @@ impl Causes {
         if let Some(row) = self.rows.get_mut(&(clause, class)) {
             row.incidents += 1;
             row.dates.include(time);
-            requests.iter().flat_map(|request| &request.debit).for_each(|debit| row.add(debit));
+            requests.flat_map(|request| &request.debit).for_each(|debit| row.add(debit));
         }
         self.incidents
     }

@@ -58,11 +58,18 @@ impl<'a> Raised<'a> {
 }
 
 impl Incidents {
-    /// The findings of an event in a trace, where only a seal links events.
-    pub fn event(&mut self, raised: Raised, request: RequestFacts) {
-        let handle = request.seal.clone().map(Handle::Seal);
-        let about = self.about(handle.as_slice(), Postmark::default(), request);
-        for finding in raised.each() {
+    /// The findings of an event in a trace, where only a seal links events. Every event may have
+    /// some, so the `request` is only looked up for those that are shown.
+    pub fn event(&mut self, raised: Raised, seal: Option<&Id>, request: impl Fn() -> RequestFacts) {
+        let case = self.cases.link(seal.cloned().map(Handle::Seal));
+        let mut about = About { case: Some(case), ..About::default() };
+        for finding @ (breach, kept) in raised.each() {
+            if self.cases.causes.needs_example(breach) {
+                self.cases.at(case).request.learn(&request());
+            }
+            if kept.is_some() {
+                about.request = request();
+            }
             self.enter(finding, raised.place, &about, None);
         }
     }
@@ -76,7 +83,7 @@ impl Incidents {
                 (&Fault::LossDeclared { before }, Some(chain)) => {
                     self.hole(chain, before.saturating_sub(1))
                 }
-                _ => self.cases.link_or_open(&[batch_of(path)]),
+                _ => self.cases.link([batch_of(path)]),
             };
             self.enter(finding, raised.place, &about, Some(case));
         }
@@ -84,7 +91,7 @@ impl Incidents {
 
     /// The records that come next are those of the batch file at `path`.
     pub fn begin_batch(&mut self, path: impl FnOnce() -> String) {
-        let case = if self.cases.is_empty() { None } else { self.cases.find(&batch_of(&path())) };
+        let case = self.cases.has_handles().then(|| self.cases.find(&batch_of(&path()))).flatten();
         self.previous_batch = std::mem::replace(&mut self.batch, case);
     }
 
@@ -115,9 +122,10 @@ impl Incidents {
         self.previous_batch = None;
         let is_link = matches!(record.payload, Payload::Consumption(_) | Payload::Settlement(_));
         if is_link
-            && !self.cases.is_empty()
-            && let Some(case) = self.cases.link(&handles_of(record, joins))
+            && self.cases.has_handles()
+            && handles_of(record, joins).any(|handle| self.cases.find(&handle).is_some())
         {
+            let case = self.cases.link(handles_of(record, joins));
             self.cases.at(case).request.learn(&request_of(record, pending, joins));
         }
     }
@@ -154,7 +162,7 @@ impl Incidents {
         let mut own = About::default();
         if raised.each().any(is_own) {
             let request = request_of(record, pending, joins);
-            own = self.about(&handles_of(record, joins), postmark, request);
+            own = self.about(handles_of(record, joins), postmark, request);
         } else {
             self.clean_record(record, pending, joins);
         }
@@ -188,7 +196,7 @@ impl Incidents {
     }
 
     fn hole(&mut self, chain: &Id, last: u64) -> CaseId {
-        self.cases.link_or_open(&[Handle::Hole(chain.clone(), last)])
+        self.cases.link([Handle::Hole(chain.clone(), last)])
     }
 
     /// The damage that can break the link between the record at `place` and the one before it.
@@ -209,8 +217,13 @@ impl Incidents {
         self.last_damaged = Some((place, batch.unwrap_or(request)));
     }
 
-    fn about(&mut self, handles: &[Handle], postmark: Postmark, request: RequestFacts) -> About {
-        let case = self.cases.link_or_open(handles);
+    fn about(
+        &mut self,
+        handles: impl IntoIterator<Item = Handle>,
+        postmark: Postmark,
+        request: RequestFacts,
+    ) -> About {
+        let case = self.cases.link(handles);
         self.cases.at(case).request.learn(&request);
         About { postmark, request, case: Some(case) }
     }
@@ -222,7 +235,7 @@ impl Incidents {
         joins: &Joins,
     ) -> Option<About> {
         let (handle, postmark, request) = unfinished(&breach.fault, pending, joins)?;
-        Some(self.about(&[handle], postmark, request))
+        Some(self.about([handle], postmark, request))
     }
 
     /// Gives a finding to the case that is `blamed`, or else to its request's, or to a new one.
@@ -241,8 +254,7 @@ impl Incidents {
         if time.is_some() {
             self.dates_of_clauses.entry(clause).or_default().include(time);
         }
-        let needs_example = !cases.causes.rows.contains_key(&(clause, class));
-        let breach = needs_example.then(|| Box::new(breach.clone()));
+        let breach = cases.causes.needs_example(breach).then(|| Box::new(breach.clone()));
         let order = self.findings;
         cases.at(case).consider(Culprit { order, clause, class, time, place, breach });
         self.findings += 1;

@@ -3,32 +3,42 @@
 use super::cases::Handle;
 use super::facts::{DebitFacts, Postmark, RequestFacts};
 use super::pending::Pending;
-use crate::evidence::{Decision, Payload, Record};
+use crate::evidence::{Decision, Labels, Payload, Record, Settlement};
 use crate::fault::Fault::{self, *};
 use crate::id::{Id, Name};
 use crate::rules::state::Joins;
 
 /// The handles that `record` gives to its request.
-pub fn handles_of(record: &Record, joins: &Joins) -> Vec<Handle> {
-    let seal = |id: &Id| Handle::Seal(id.clone());
+pub fn handles_of<'a>(record: &'a Record, joins: &'a Joins) -> impl Iterator<Item = Handle> + 'a {
+    let seal = |id: &Id| Some(Handle::Seal(id.clone()));
     let debit = |id: &Id| Handle::Debit(id.clone());
-    match &record.payload {
-        Payload::Commit(commit) => vec![debit(&commit.debit)],
-        Payload::Rollback(rollback) => vec![debit(&rollback.debit)],
-        Payload::Decision(_) => Vec::from_iter(record.link.record_hash.map(Handle::Decision)),
-        Payload::Issuance(issuance) => vec![seal(&issuance.seal)],
-        Payload::Consumption(it) => {
-            [seal(&it.seal)].into_iter().chain(it.decision.map(Handle::Decision)).collect()
+    let (own, decision) = match &record.payload {
+        Payload::Commit(commit) => (Some(debit(&commit.debit)), None),
+        Payload::Rollback(rollback) => (Some(debit(&rollback.debit)), None),
+        Payload::Decision(_) => (None, record.link.record_hash),
+        Payload::Issuance(issuance) => (seal(&issuance.seal), None),
+        Payload::Consumption(consumption) => (seal(&consumption.seal), consumption.decision),
+        Payload::Execution(execution) => (seal(&execution.seal), None),
+        Payload::Receipt(receipt) => (seal(&receipt.seal), None),
+        Payload::Settlement(settlement) => (seal(&settlement.seal), None),
+        // An ill-formed record has no part in the joins, but may still name its request.
+        _ => {
+            let named =
+                |it: &Labels| it.seal.as_ref().and_then(seal).or(it.debit.as_ref().map(debit));
+            (record.labels.as_deref().and_then(named), None)
         }
-        Payload::Execution(execution) => vec![seal(&execution.seal)],
-        Payload::Receipt(receipt) => vec![seal(&receipt.seal)],
-        Payload::Settlement(it) => {
-            let listed = it.outcome.iter().flat_map(|outcome| &outcome.debits);
-            let debits = listed.filter(|id| joins.debits.contains(id));
-            [seal(&it.seal)].into_iter().chain(debits.map(debit)).collect()
-        }
-        _ => Vec::new(),
-    }
+    };
+    let debits = debits_settled(record, joins).map(debit);
+    own.into_iter().chain(decision.map(Handle::Decision)).chain(debits)
+}
+
+/// Other tiers list tokens of their own, which may be the same for many requests.
+fn debits_settled<'a>(record: &'a Record, joins: &'a Joins) -> impl Iterator<Item = &'a Id> {
+    let listed = match &record.payload {
+        Payload::Settlement(Settlement { outcome: Some(outcome), .. }) => &outcome.debits[..],
+        _ => &[],
+    };
+    listed.iter().filter(|id| joins.debits.contains(id))
 }
 
 /// What `record` says of its request, and what is remembered of the seal and debits that it names.
@@ -50,13 +60,16 @@ pub fn request_of(record: &Record, pending: &Pending, joins: &Joins) -> RequestF
         Payload::Receipt(it) => of_seal(&it.seal, it.action.as_ref().ok()),
         Payload::Settlement(it) => {
             let mut request = of_seal(&it.seal, None);
-            let listed = it.outcome.iter().flat_map(|outcome| &outcome.debits);
-            for id in listed.filter(|id| joins.debits.contains(id)) {
+            for id in debits_settled(record, joins) {
                 request.learn(&pending.request_of_debit(id, joins));
             }
             request
         }
-        _ => RequestFacts::default(),
+        _ => record.labels.as_deref().map_or_else(RequestFacts::default, |labels| RequestFacts {
+            action: labels.action.clone().map(Name::new),
+            seal: labels.seal.clone(),
+            debit: labels.debit.as_ref().and_then(|id| pending.request_of_debit(id, joins).debit),
+        }),
     }
 }
 

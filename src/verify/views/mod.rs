@@ -8,7 +8,7 @@
 //! | `activity`, `ledger`, `sample` | Counts by chain, day and action; money; the sample |
 //! | `pending`, `links`, `facts` | What the log says of a request |
 //! | `incidents`, `gaps` | Which incident a finding belongs to |
-//! | `cases`, `causes` | The incidents that may still grow, and those that have ended |
+//! | `cases`, `recent`, `causes` | The incidents that may still grow, and those that have ended |
 //! | `search` | For `show`: the entries of one request |
 
 mod activity;
@@ -23,6 +23,7 @@ mod ledger;
 mod links;
 mod money;
 mod pending;
+mod recent;
 mod sample;
 pub mod search;
 
@@ -39,7 +40,7 @@ use super::coverage::{ChainCoverage, Summary};
 use super::examine::{EventFact, RecordFact, Role};
 use super::options::Sampling;
 use super::state::RunState;
-use crate::evidence::{Execution, Payload, Record, RollbackStatus};
+use crate::evidence::{Execution, Payload, Record};
 use crate::id::Id;
 use crate::place::Place;
 use crate::rule::Mode;
@@ -110,19 +111,19 @@ impl Views {
     /// The findings of an event. `joins` already has it, and holds the action of an issuance.
     pub fn faulty_event(&mut self, role: &Role, raised: Raised, joins: &TraceJoins) {
         let (seal, action) = match role {
-            Role::Issuance { seal, .. } => {
-                let issued = joins.seals.get(seal).and_then(|known| known.issued.as_ref());
-                (Some(seal), issued.and_then(|issued| issued.action.as_ref()))
-            }
+            Role::Issuance { seal, .. } => (Some(seal), None),
             Role::Execution(Execution { seal, action, .. }) => (Some(seal), action.as_ref()),
             Role::Faulty { seal, action } => (seal.as_ref(), action.as_ref()),
             Role::Foreign | Role::None => (None, None),
         };
-        let request = RequestFacts { action: action.cloned(), seal: seal.cloned(), debit: None };
         if let Some(search) = &mut self.search {
             search.faulty_event(raised);
         }
-        self.incidents.event(raised, request);
+        self.incidents.event(raised, seal, || {
+            let issued_for = || joins.seals.get(seal?)?.issued.as_ref()?.action.as_ref();
+            let action = action.or_else(issued_for).cloned();
+            RequestFacts { action, seal: seal.cloned(), debit: None }
+        });
         self.close_old_cases();
     }
 
@@ -270,6 +271,8 @@ impl Views {
             let in_flight = &joins.streams.rows()[stream.0 as usize].1.in_flight;
             in_flight.last_key_value().is_some_and(|((began, _), _)| *began == place)
         };
+        // A record that the rules refuse, such as a second settlement, ends no debit.
+        let has_ended = |debit: &&Id| !joins.open_debits.contains_key(debit);
         match &record.payload {
             Payload::Commit(commit) => {
                 if is_in_flight() {
@@ -282,7 +285,7 @@ impl Views {
             Payload::Consumption(consumption) if is_in_flight() => {
                 pending.seals.insert(consumption.seal.clone(), Postmark::of(record));
             }
-            Payload::Rollback(rollback) if rollback.status != RollbackStatus::Noop => {
+            Payload::Rollback(rollback) if has_ended(&&rollback.debit) => {
                 if let Some(debit) = pending.refund(&rollback.debit).filter(|_| is_checked) {
                     ledger.enter(debit, |account| &mut account.refunded);
                 }
@@ -290,7 +293,7 @@ impl Views {
             Payload::Settlement(settlement) => {
                 pending.seals.remove(&settlement.seal);
                 let Some(outcome) = &settlement.outcome else { return };
-                for id in &outcome.debits {
+                for id in outcome.debits.iter().filter(has_ended) {
                     if !outcome.executed {
                         pending.release(id);
                     } else if let Some(debit) = pending.confirm(id).filter(|_| is_checked) {

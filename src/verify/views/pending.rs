@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, VecDeque};
 use super::facts::{DebitFacts, Postmark, RequestFacts};
 use crate::evidence::{Commit, Record};
 use crate::id::{Id, Name};
-use crate::rules::state::{Joins, Number};
+use crate::rules::clock::{Clock, Moment};
+use crate::rules::state::{Joins, Number, Unfinished};
+use crate::time::Time;
 
 /// A refunded debit waits for its settlement, but that of a late denial has none.
-const MOST_REFUNDED: usize = 4096;
+const MOST_REFUNDED: usize = 1024;
 
 #[derive(Default)]
 pub struct Pending {
@@ -28,7 +30,7 @@ pub struct DebitNote {
 }
 
 impl Pending {
-    /// Starts with the open debits that a checkpoint brought.
+    /// Starts with the unfinished requests that a checkpoint brought.
     pub fn after(joins: &Joins) -> Self {
         let mut pending = Self::default();
         for (id, open) in &joins.open_debits {
@@ -39,6 +41,17 @@ impl Pending {
                 is_open: true,
             };
             pending.debits.insert(id.clone(), note);
+        }
+        for (_, stream) in joins.streams.rows() {
+            for ((_, unfinished), &since) in &stream.in_flight {
+                let postmark = Postmark { time: time_at(&stream.clock, since), trace_id: None };
+                match unfinished {
+                    Unfinished::Seal(id) => _ = pending.seals.insert(id.clone(), postmark),
+                    Unfinished::Debit(id) => {
+                        pending.debits.entry(id.clone()).and_modify(|it| it.postmark = postmark);
+                    }
+                }
+            }
         }
         pending
     }
@@ -98,4 +111,10 @@ impl Pending {
             }),
         }
     }
+}
+
+/// What the `clock` showed at a moment within its last hour. A checkpoint has no other times.
+fn time_at(clock: &Clock, moment: Moment) -> Option<Time> {
+    let micros = clock.time?.micros().checked_sub(clock.now.0.checked_sub(moment.0)?)?;
+    Some(Time::from_micros(micros)).filter(|time| time.is_in_calendar())
 }
