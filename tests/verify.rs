@@ -45,8 +45,54 @@ fn what_people_read() {
         ("failing_stream", "stream/failing.jsonl --publish-failures 2", 1),
         ("undecided_slice", "slice.jsonl --max-findings 2", 1),
         ("failing_archive", "archive-failing --custody-key archive.pem", 1),
+        ("sampled_stream", "stream/conformant.jsonl --sample 2 --seed tulip", 0),
+        ("period", "archive --custody-key archive.pem --period 2026-11", 1),
+        ("register", "stream/failing.jsonl --format csv --max-findings 1", 1),
     ] {
         insta::assert_snapshot!(name, desk.run(&format!("verify {line}"), code));
+    }
+}
+
+#[test]
+fn the_register_has_every_finding_and_no_formula() {
+    let desk = desk("register");
+    let event = r#"{"type":"GOVERNANCE_TRACE","schema_version":1,"phase":"EXECUTED","seal_ref":"-1","action":"=A(\"b\",1)"}"#;
+    desk.write("@log", &format!("{event}\n").repeat(1500));
+    desk.says("verify @log --save all.csv --save some.json", 1, "... and 1,480 more");
+    let register = desk.read("all.csv");
+    let rows: Vec<_> = register.split_terminator("\r\n").collect();
+    assert_eq!(
+        rows[..2],
+        [
+            "incident,time,rule,clause,undecided,action,amount,trace_id,seal,debit,chain_id,\
+             sequence,file,line,message",
+            r#"1,,no_direct_bind,no_direct_bind.1,false,"'=A(""b"",1)",,,'-1,,,,'@log,1,"seal ""-1"" was executed, but no earlier event issued it""#
+        ]
+    );
+    assert_eq!((rows.len(), desk.read("some.json").matches("\"index\"").count()), (1501, 1000));
+}
+
+#[test]
+fn replay_compares_what_an_auditor_is_told() {
+    let desk = desk("told");
+    let lines: Vec<_> = desk.read(STREAM).lines().map(String::from).collect();
+    desk.write("slice", &lines[12..].join("\n"));
+    desk.run("verify slice --sample 2 --seed tulip --save true.json", 1);
+    desk.says("replay true.json slice", 1, "replay: REPRODUCED");
+    for (old, new, member) in [
+        (r#""incidents": 2"#, r#""incidents": 1"#, "incidents"),
+        (r#""incident": 2"#, r#""incident": 1"#, "findings[2].incident"),
+        (r#""findings": 2"#, r#""findings": 1"#, "clauses[0].findings"),
+        (r#""action": "transfer_funds""#, r#""action": "gift""#, "findings[0].action"),
+        (r#""time": "2026"#, r#""time": "2025"#, "findings[0].time"),
+        (r#""first_time": "2026"#, r#""first_time": "2025"#, "coverage.first_time"),
+        ("5978.32", "5978.33", "coverage.ledger[0].committed.amount"),
+        (r#""records": 28"#, r#""records": 29"#, "coverage.chains[0].records"),
+        ("tulip", "daisy", "coverage.sample[0].seal"),
+    ] {
+        desk.write("false.json", &desk.read("true.json"));
+        desk.edit("false.json", old, new);
+        desk.says("replay false.json slice", 1, &format!("\n{member}: the record has"));
     }
 }
 
@@ -87,6 +133,9 @@ fn a_flag_that_does_not_apply_is_never_ignored() {
         ("verify TRACE --threads", "needs a value"),
         ("verify TRACE --threads 1 --threads 1", "only once"),
         ("verify TRACE --format yaml", "one of text"),
+        ("verify TRACE --sample 5", "--sample needs --seed"),
+        ("verify TRACE --sample 0 --seed a", "1 or more"),
+        ("verify TRACE --seed a", "--seed needs --sample"),
         ("verify TRACE --accept-earlier-findings 1", "needs --checkpoint"),
         ("verify TRACE --output report", "--output needs --provider-id"),
         ("verify TRACE STREAM", "stream/conformant.jsonl:1: this is a chain record"),

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::layout::{columns, days, sum, with_short_hashes};
+use super::findings::site;
+use super::layout::{Paths, columns, days, sum, with_short_hashes};
 use crate::report::overview::{Cause, Example};
 use crate::report::summary::first_few;
 use crate::report::wording::{grouped, name, printable};
@@ -18,7 +19,7 @@ pub fn write(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
     let lines = columns(&rows, &[2]);
     writeln!(out, "\n{}", lines[0])?;
     for (line, cause) in lines[1..].iter().zip(&causes) {
-        writeln!(out, "{line}\n  {}", printable(&with_short_hashes(&example(&cause.example))))?;
+        writeln!(out, "{line}\n  {}", printable(&example(&cause.example, audit)))?;
     }
     Ok(())
 }
@@ -37,7 +38,14 @@ fn row(cause: &Cause) -> Vec<String> {
     ]
 }
 
-fn example(Example { incident, message, action, .. }: &Example) -> String {
+fn example(example: &Example, audit: &Audit) -> String {
+    let Example { incident, message, action, .. } = example;
     let action = action.as_ref().map_or(String::new(), |action| format!(", {}", name(action)));
-    format!("incident {incident}{action}: {message}")
+    let text = with_short_hashes(&format!("incident {incident}{action}: {message}"));
+    // A path is long, so it stands here only if the list below does not have it.
+    let is_listed = audit.findings.listed().any(|kept| audit.told(kept).incident == *incident);
+    match site(&example.site, &mut Paths::default()) {
+        Some(site) if !is_listed => format!("{text} (at {site})"),
+        _ => text,
+    }
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::layout::{Paths, moment, sum, with_short_hashes};
 use crate::report::finding::{Finding, Location};
+use crate::report::overview::Site;
 use crate::report::wording::{grouped, name, printable};
 use crate::verify::Audit;
 
@@ -69,8 +70,12 @@ fn short_line(finding: &Finding, paths: &mut Paths) -> String {
     format!("{place}: {}{}: {message}{related}", finding.clause, class(finding))
 }
 
+pub fn site(site: &Site, paths: &mut Paths) -> Option<String> {
+    Some(place(Location { file: site.file.as_ref()?, line: site.line }, site.sequence, paths))
+}
+
 /// A Redis dump is one line, so a record is placed by its sequence too.
-pub fn place(at: Location, number: Option<u64>, paths: &mut Paths) -> String {
+fn place(at: Location, number: Option<u64>, paths: &mut Paths) -> String {
     format!("{}{}", Location { file: &paths.shown(at.file), line: at.line }, sequence(number))
 }
 

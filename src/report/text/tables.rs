@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use super::findings::place;
+use super::findings::site;
 use super::layout::{Paths, columns, moment, sum, with_short_hashes};
-use crate::report::finding::Location;
 use crate::report::summary::first_few;
 use crate::report::wording::{amount, counted, grouped, name, printable};
 use crate::rule::Mode;
@@ -68,12 +67,11 @@ pub fn sample(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
     let (mut rows, mut paths) =
         (vec![headings(["Sample", "Time", "Action", "At"])], Paths::default());
     for drawn in audit.sample() {
-        let at = drawn.site.file.as_deref().map(|file| Location { file, line: drawn.site.line });
         rows.push(vec![
             format!("  {}", with_short_hashes(&name(&drawn.seal))),
             drawn.time.map(moment).unwrap_or_default(),
             drawn.action.as_deref().map(name).unwrap_or_default(),
-            at.map(|at| place(at, drawn.site.sequence, &mut paths)).unwrap_or_default(),
+            site(&drawn.site, &mut paths).unwrap_or_default(),
         ]);
     }
     if rows.len() == 1 {

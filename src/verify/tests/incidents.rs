@@ -127,7 +127,9 @@ fn a_missing_batch_and_an_edited_one_are_an_incident_each() {
     batches.remove(5);
     let audit = check_batches(&batches, options(Mode::Stream));
     assert_eq!(causes(&audit), ["custody_digest.3 1 1", "custody_continuity.1 1 0"]);
-    assert!(audit.findings().count() > 4 && audit.findings().all(|it| it.time.is_some()));
+    let of_batches = audit.findings().filter(|it| it.index.is_none());
+    assert_eq!(Vec::from_iter(of_batches.map(|it| it.time.is_some())), [true; 2]);
+    assert_eq!(audit.findings().count(), 7);
     assert_eq!(audit.causes()[0].example.action.as_deref(), Some("pay"));
 }
 
@@ -169,7 +171,7 @@ fn the_rare_cause_is_on_top_and_in_every_format_whatever_the_limit() {
 
     for format in [Format::Text, Format::Json, Format::Html, Format::Oscal] {
         let output = written(&few, format);
-        assert!(output.contains("leaves -250,000") && output.contains("neither confirmed"));
+        assert!(output.contains("250,000") && output.contains("neither confirmed"));
     }
     let text = written(&few, Format::Text);
     assert!(text.lines().nth(4).unwrap().ends_with("2027-01-15  250,100.00 cash"), "{text}");

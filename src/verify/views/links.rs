@@ -3,7 +3,7 @@
 use super::cases::Handle;
 use super::facts::{DebitFacts, Postmark, RequestFacts};
 use super::pending::Pending;
-use crate::evidence::{Decision, Labels, Payload, Record, Settlement};
+use crate::evidence::{Decision, Payload, Record, Settlement};
 use crate::fault::Fault::{self, *};
 use crate::id::{Id, Name};
 use crate::rules::state::Joins;
@@ -22,11 +22,10 @@ pub fn handles_of<'a>(record: &'a Record, joins: &'a Joins) -> impl Iterator<Ite
         Payload::Receipt(receipt) => (seal(&receipt.seal), None),
         Payload::Settlement(settlement) => (seal(&settlement.seal), None),
         // An ill-formed record has no part in the joins, but may still name its request.
-        _ => {
-            let named =
-                |it: &Labels| it.seal.as_ref().and_then(seal).or(it.debit.as_ref().map(debit));
-            (record.labels.as_deref().and_then(named), None)
-        }
+        _ => match &record.labels {
+            Some(it) => (it.seal.as_ref().and_then(seal).or(it.debit.as_ref().map(debit)), None),
+            None => (None, None),
+        },
     };
     let debits = debits_settled(record, joins).map(debit);
     own.into_iter().chain(decision.map(Handle::Decision)).chain(debits)
