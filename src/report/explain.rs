@@ -296,3 +296,28 @@ pub fn explanation(rule: Rule) -> Explanation {
     };
     Explanation { title, demands, matters, honest_causes: honest_causes(rule) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_clause_has_a_page_in_plain_ascii() {
+        for clause in Clause::ALL {
+            let page = of_rule_or_clause(&clause.to_string()).unwrap();
+            assert!(page.starts_with(&format!("{clause}: ")), "{page}");
+            assert!(page.is_ascii() && !page.contains('`') && !page.contains("]("), "{page}");
+            assert!(page_of_rule(clause.rule()).contains(&format!("- {clause} (")));
+        }
+        assert_eq!(of_rule_or_clause("single_use.99"), None);
+    }
+
+    #[test]
+    fn a_clause_names_its_own_honest_causes() {
+        let page = |name| of_rule_or_clause(name).unwrap();
+        assert!(page("cbf_rollback.8").contains("- Retried rollback."));
+        assert!(!page("cbf_rollback.5").contains("- Retried rollback."));
+        // No cause of `settlement.18` is one of `settlement.1`.
+        assert!(page("settlement.1").contains(NONE_KNOWN));
+    }
+}

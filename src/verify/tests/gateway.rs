@@ -77,7 +77,17 @@ pub fn field(record: &str, name: &str) -> String {
 
 /// The records of one chain, from genesis. The first also has the hashed `fields`.
 pub fn chain(id: &str, payloads: &[String], fields: &[(&'static str, &str)]) -> Vec<String> {
-    let (mut head, mut decided) = (String::new(), digest("nothing"));
+    continued(id, (0, ""), payloads, fields)
+}
+
+/// Likewise, from the sequence `first` on, after a record with the hash `head`.
+pub fn continued(
+    id: &str,
+    (first, head): (usize, &str),
+    payloads: &[String],
+    fields: &[(&'static str, &str)],
+) -> Vec<String> {
+    let (mut head, mut decided) = (head.to_owned(), digest("nothing"));
     let link = |(sequence, payload): (usize, &String)| {
         let payload = with_digests(payload).replace("DECIDED", &decided);
         let event_type = payload.split('"').nth(3).unwrap();
@@ -105,7 +115,7 @@ pub fn chain(id: &str, payloads: &[String], fields: &[(&'static str, &str)]) -> 
         head = hash;
         record
     };
-    payloads.iter().enumerate().map(link).collect()
+    (first..).zip(payloads).map(link).collect()
 }
 
 pub fn stream(payloads: &[String]) -> Vec<String> {

@@ -7,6 +7,7 @@ mod clauses;
 mod gateway;
 mod incidents;
 mod invariants;
+mod migration;
 mod overlap;
 mod periods;
 mod show;

@@ -228,18 +228,3 @@ fn a_window_passes_from_a_declared_start_and_a_later_violation_does_not() {
     payloads[39] = payloads[24].clone();
     assert_eq!(found(&check(&stream(&payloads)[5..40], &from(8))), "34 single_use");
 }
-
-/// The file holds the state after one whole story, so it has every kind of row of a chain.
-#[test]
-fn every_row_of_a_format_1_checkpoint_keeps_its_meaning() {
-    let scratch = Scratch::new();
-    let frozen = Options {
-        checkpoint: Some("fixtures/saved/1/story.checkpoint".into()),
-        ..options(Mode::Stream)
-    };
-    let fresh = scratch.checkpoint(&mut check(&stream(&stories(1)), &options(Mode::Stream)));
-    let again = stream(&[stories(1), stories(1)[1..].into()].concat());
-    let findings = facts(&check(&again[20..], &frozen));
-    assert_eq!(findings, facts(&check(&again[20..], &Options { checkpoint: fresh, ..frozen })));
-    assert_eq!(findings.len(), 11);
-}
