@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::audit::Audit;
 use super::options::Options;
 use super::verify_with;
-use super::views::search::Search;
+use super::views::search::RequestSearch;
 use crate::input::Input;
 use crate::verdict::Error;
 
@@ -20,7 +20,7 @@ const MOST_READINGS: usize = 8;
 pub struct Story {
     pub(crate) id: String,
     pub(crate) audit: Audit,
-    pub(crate) search: Search,
+    pub(crate) search: RequestSearch,
 }
 
 /// Finds the request that `id` names in `inputs`, which are read as by [`verify`](crate::verify()).
@@ -56,7 +56,7 @@ pub fn show<'a>(
     }
     let paths = paths_to_read_again(&inputs, options);
     let options = Options { max_findings: FINDINGS_KEPT, sample: None, ..options.clone() };
-    let mut story = read(id, inputs, &options, Search::new(id), BTreeSet::new())?;
+    let mut story = read(id, inputs, &options, RequestSearch::new(id), BTreeSet::new())?;
 
     let Some(paths) = paths else { return Ok(story) };
     for _ in 1..MOST_READINGS {
@@ -79,7 +79,7 @@ fn read(
     id: &str,
     inputs: Vec<Input>,
     options: &Options,
-    search: Search,
+    search: RequestSearch,
     wanted: BTreeSet<u64>,
 ) -> Result<Story, Error> {
     let mut audit = verify_with(inputs, options, |run| {

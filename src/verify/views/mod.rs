@@ -50,7 +50,7 @@ use crate::rules::trace::TraceJoins;
 use crate::time::Time;
 use facts::Postmark;
 use pending::Pending;
-use search::{Content, Search};
+use search::{Content, RequestSearch};
 
 #[derive(Default)]
 pub struct Views {
@@ -58,7 +58,7 @@ pub struct Views {
     pub ledger: Ledger,
     pub sampler: Option<Sampler>,
     pub incidents: Incidents,
-    pub search: Option<Search>,
+    pub search: Option<RequestSearch>,
     pending: Pending,
     is_archive: bool,
     /// How many chains a checkpoint brought.

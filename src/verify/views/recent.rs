@@ -6,14 +6,14 @@ use std::hash::{BuildHasher, Hash, RandomState};
 /// every run forgets the same ones.
 pub struct Recent<K, V, const MOST: usize> {
     /// The key that was the nth to be added, from 1, stands at `(n - 1) % MOST`.
-    ring: Vec<Entry<K, V>>,
+    ring: Vec<RecentEntry<K, V>>,
     added: u64,
     /// For each bucket, the number of its latest key, or 0.
     buckets: Vec<u64>,
     hasher: RandomState,
 }
 
-struct Entry<K, V> {
+struct RecentEntry<K, V> {
     key: K,
     value: V,
     /// The number of the key that came before it in its bucket.
@@ -45,7 +45,8 @@ impl<K: Hash + Eq, V: Default, const MOST: usize> Recent<K, V, MOST> {
         let at = self.find(&key, earlier).unwrap_or_else(|| {
             self.added += 1;
             self.buckets[bucket] = self.added;
-            let (at, entry) = (Self::at(self.added), Entry { key, value: V::default(), earlier });
+            let (at, entry) =
+                (Self::at(self.added), RecentEntry { key, value: V::default(), earlier });
             if at < self.ring.len() {
                 self.ring[at] = entry
             } else {

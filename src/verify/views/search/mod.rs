@@ -55,7 +55,7 @@ struct Lead {
     findings: Vec<FindingNumbers>,
 }
 
-pub struct Search {
+pub struct RequestSearch {
     sought: Sought,
     /// The fit of the leads from which `ties` were followed.
     followed: Option<Fit>,
@@ -73,7 +73,7 @@ pub struct Search {
     pub is_cut_short: bool,
 }
 
-impl Search {
+impl RequestSearch {
     pub fn new(id: &str) -> Self {
         Self::knowing(Sought::new(id), HashSet::new())
     }
