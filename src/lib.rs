@@ -77,29 +77,40 @@
 //!
 //! # A reading guide for auditors
 //!
-//! These files under `src/` decide the verdict on a trace or a stream. Read them in this order,
-//! with `SPEC.md` beside them. Each imports only from those above it. Skip whatever is named
-//! `tests` or `testing`: it is not in the product.
+//! Read `src/` in this order, with `SPEC.md` beside it. Each module imports only from those before
+//! it, and `tests/layout.rs` holds the code to this very table. Skip whatever is named `tests` or
+//! `testing`: it is not in the product.
 //!
 //! | Read | To see that | `SPEC.md` |
 //! |---|---|---|
-//! | `crypto/`: `digest`, `sha256` | the hash is SHA-256 | Cryptography |
+//! | `memory`, `threads`, `named` | a lack of memory or threads is no abort | Limits |
+//! | `crypto/` | the hash is SHA-256, and a signature is ECDSA or RSA | Cryptography |
 //! | `json/` | a text has one meaning or none | Input |
 //! | `verdict` | only a pass has a `proof_ref` | The result |
-//! | `terms`, `time`, `rule`, `place`, `collections/`, `id`, `member` | identifiers are compared whole | Terms |
-//! | `explore/`, `models/governance/` | the model is the one that is proved | Models |
-//! | `input/`, less `hint` | every byte is hashed, and every entry is checked once, in order | Input |
+//! | `terms`, `time`, `rule`, `place`, `collections/`, `id`, `member`, `period` | identifiers are compared whole | Terms |
+//! | `explore/`, `models/` | the governance model is the one that is proved | Models |
+//! | `input/` | every byte is hashed, and every entry is handed on once, in order | Input |
 //! | `fault/` | each clause is one variant | Every table of clauses |
-//! | `evidence/` | bytes become typed events and records, or break a schema clause | Traces, Streams |
-//! | `rules/`, by the table in its `mod` | each arm is its clause | Traces, Streams |
-//! | `verify/`: `options`, `findings`, `coverage`, `examine`, `run`, `log`, `mod` | every entry and finding is counted, and the verdict follows | The result |
-//! | `cli/`: `args`, `request`, `verify`, `mod` | the exit code is the verdict's | Commands |
+//! | `evidence/` | bytes become typed events, records and batches, or break a clause of form | Traces, Streams, Archives |
+//! | `rules/` | each arm is its clause; its `mod` says which file has which | The same, and Audit periods |
+//! | `verify/` | every entry and finding is counted, and the verdict follows | The result |
+//! | `prove/` | each search gives what is pinned | Models |
+//! | `corroborate/` | signed documents are paired with a cloud's audit log | Corroboration |
+//! | `conformance/` | other people's reports and tokens are judged | Conformance reports |
+//! | `replay/` | a saved record is compared with a new run | Replay |
+//! | `report/` | a result is only shown, and never decided | The result |
+//! | `cli/` | the exit code is the verdict's, and only the public API is used | Commands |
 //!
-//! An archive adds the rest of `crypto/` and `verify/archive`. Audit periods add
-//! `verify/checkpoint/`. `prove` rests on `explore/`, `models/` and `prove/`. `conformance/` judges
-//! other people's reports and tokens, and `replay/` compares a saved record with a new run.
-//! `corroborate/` compares signed documents with a cloud audit log.
-//! `report/` only shows a result. `tests/layout.rs` holds the imports to this order.
+//! The verdict of `verify` rests on the rows down to `verify/`, and on `cli/`. Within `verify/`:
+//!
+//! | Files | Are about |
+//! |---|---|
+//! | `options`, `inputs`, `order` | what is read, and in what order |
+//! | `state`, `places`, `findings`, `coverage` | what a run keeps. Of coverage only `checked` decides: a run that checked nothing does not pass |
+//! | `examine`, `run`, `log`, `audit` | the run itself, and what it gives |
+//! | `archive/` | which batches are read, for an archive |
+//! | `checkpoint/` | how the state is saved and read again, for audit periods |
+//! | `views/`, `show` | what an auditor is told besides. They decide nothing |
 //!
 //! Each checker has two halves. The first, `verify/examine`, is a pure function of one entry: it
 //! applies the rules that need no history, and returns a small fact. The second, `verify/run`, takes

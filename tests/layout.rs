@@ -10,16 +10,6 @@ use sealcheck::*;
 #[allow(dead_code, reason = "it is only compiled")]
 mod cli;
 
-/// The modules of `src/`. Each may import only from those after it.
-#[rustfmt::skip]
-const LAYERS: &[&str] = &[
-    "cli", "report", "replay", "conformance", "corroborate", "prove", "verify", "rules",
-    "evidence", "fault", "input", "models", "explore",
-    // The shared vocabulary.
-    "period", "member", "id", "collections", "place", "rule", "time", "terms", "verdict",
-    "json", "crypto", "named", "threads", "memory",
-];
-
 /// What a module must know nothing of, though it lies below.
 const UNKNOWN_TO: &[(&str, &[&str])] = &[
     ("rules", &["json", "input", "threads", "memory"]),
@@ -136,22 +126,39 @@ fn imports() -> BTreeSet<(Module, Module)> {
     pairs.filter(|(from, to)| from != to && !from.is_empty() && !to.is_empty()).collect()
 }
 
+/// The names in the first column of the reading guide's table that has this `heading`.
+fn guide(heading: &str) -> Vec<&'static str> {
+    let lines = include_str!("../src/lib.rs").lines();
+    let rows = lines.skip_while(|line| !line.starts_with(&format!("//! | {heading} |")));
+    let cells = rows.map_while(|row| row.strip_prefix("//! |")?.split('|').next());
+    let names = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2));
+    names.map(|name| name.trim_end_matches('/')).collect()
+}
+
+#[test]
+fn the_reading_guide_names_every_module_and_no_other() {
+    let sources = sources();
+    for (heading, parent) in [("Read", &[][..]), ("Files", &["verify".to_owned()])] {
+        let children = sources.keys().filter_map(|module| module.strip_prefix(parent)?.first());
+        let children = BTreeSet::from_iter(children.map(String::as_str));
+        assert_eq!(BTreeSet::from_iter(guide(heading)), children, "the guide in src/lib.rs");
+    }
+}
+
 fn shown((from, to): &(Module, Module)) -> String {
     format!("{} uses {}", from.join("/"), to.join("/"))
 }
 
 #[test]
-fn imports_point_down() {
+fn each_module_imports_only_from_those_before_it_in_the_guide() {
     let imports = imports();
     assert!(imports.contains(&(vec!["cli".into(), "verify".into()], vec!["verdict".into()])));
-    let layer = |module: &Module| {
-        let place = LAYERS.iter().position(|layer| *layer == module[0]);
-        place.unwrap_or_else(|| panic!("give {} its place in LAYERS", module[0]))
-    };
+    let layers = guide("Read");
+    let layer = |module: &Module| layers.iter().position(|layer| *layer == module[0]);
     let is_unknown = |from: &Module, to: &Module| {
         UNKNOWN_TO.iter().any(|(name, unknown)| *name == from[0] && unknown.contains(&&*to[0]))
     };
-    let wrong = imports.iter().filter(|(from, to)| layer(from) > layer(to) || is_unknown(from, to));
+    let wrong = imports.iter().filter(|(from, to)| layer(from) < layer(to) || is_unknown(from, to));
     let wrong = Vec::from_iter(wrong.map(shown));
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
