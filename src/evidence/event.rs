@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::pool::Pool;
 use super::ruling::{Flags, Ruling};
+use crate::fault::{Breaches, Fault};
 use crate::id::{Id, Name};
 use crate::json::Value;
 use crate::member::{Member, Misfit, let_members};
@@ -34,6 +35,12 @@ pub struct Execution {
 }
 
 impl<'a> Event<'a> {
+    /// The event of an entry of a trace, unless a member is missing or of another type.
+    #[inline]
+    pub fn of_trace(event: Value<'a>, pool: &mut Pool, out: &mut Breaches) -> Option<Self> {
+        out.fit(Self::read(event, pool), |member| Fault::EventMisfit { member })
+    }
+
     #[inline]
     pub fn read(event: Value<'a>, pool: &mut Pool) -> Result<Self, Misfit> {
         let_members!(event =>

@@ -1,11 +1,26 @@
-//! SPEC.md, "Each batch": it is signed, and it is what was signed.
+//! SPEC.md, "The folder" and "Each batch": every file is part of a batch, which is signed and is
+//! what was signed.
 
 use crate::crypto::p256::{PublicKey, Signature};
 use crate::evidence::attestation::{Attestation, Signed};
 use crate::evidence::batch::{Data, Line};
 use crate::evidence::keys::Keys;
+use crate::evidence::listing::{Listing, Unchecked};
 use crate::fault::{Breaches, Fault, Fault::*};
 use crate::id::Id;
+
+/// The files of an archive that are part of no batch, and so are not read.
+pub fn unchecked_files(listing: &Listing) -> impl Iterator<Item = (&Unchecked, Fault)> {
+    let strays = listing.strays.iter().map(|file| (file, StrayFile));
+    strays.chain(listing.misplaced.iter().map(|file| (file, BatchMisplaced)))
+}
+
+/// Keys say that the auditor expects signatures, which only an archive has.
+pub fn judge_plain_files(has_keys: bool, out: &mut Breaches) {
+    if has_keys {
+        out.add(PlainFileUnsigned);
+    }
+}
 
 /// The signature, and the keys that may have made it.
 pub fn is_verifiable<'k>(

@@ -1,7 +1,12 @@
 //! The rules: a file for each section of SPEC.md, and in it an arm for each clause.
 //!
-//! A rule takes typed evidence and raises faults. It knows no JSON, file, thread or wording. The
-//! clauses about the form of one entry are raised where it is read, in `evidence/`.
+//! A rule takes typed evidence and raises faults. It knows no JSON, file, thread or wording. To find
+//! a clause, search for the name in the last column of its row. The code there reads so:
+//!
+//! - `out.add(fault)` raises it, and `add_once` does so at most once for an entry.
+//! - `.against(place)` names the earlier entry in conflict, which is the finding's `related`.
+//! - `.of_class(class)` gives the class, where the row says *either*.
+//! - A `return` or an `else` after it is what SPEC.md says under *Order*.
 //!
 //! | File | Section of SPEC.md |
 //! |---|---|
@@ -19,8 +24,20 @@
 //! | `settlement`, `in_flight` | Settlements; In flight |
 //! | `refusals`, `fences` | Refusals; Fences |
 //! | `expectations` | Expectations |
-//! | `custody`, `continuity` | Each batch; Across batches |
+//! | `custody`, `continuity` | The folder and Each batch; Across batches |
 //! | `period` | A period of an archive |
+//!
+//! The clauses about the form of one entry or file are raised where it is read, in `evidence/`.
+//!
+//! | File of `evidence/` | Clauses |
+//! |---|---|
+//! | `entry`, `event` | `schema` |
+//! | `link`, `record` | `chain_schema`; `decision_schema.2` and `.4`; `thresholds.1`; `reconciliation_fence.1` |
+//! | `digests` | `digest_format` |
+//! | `request` | `decision_schema.1`; `thresholds.1`; `no_direct_bind.4` and `.12`, with no seal; `settlement.1` |
+//! | `debit` | `cbf_barrier.1`; `cbf_rollback.1` |
+//! | `refusal` | `refusal_evidence.1`; `infrastructure_block` |
+//! | `batch` | `custody_signature.1` to `.4`, `.10` and `.11` |
 
 mod actuation;
 mod barrier;

@@ -9,7 +9,7 @@ use crate::evidence::{
     Decision, Event, Execution, Found, Payload, Pool, Record, RecordReader, Ruling, Slots,
     find_event,
 };
-use crate::fault::{Breaches, Fault};
+use crate::fault::Breaches;
 use crate::id::{Id, Name};
 use crate::json::{Document, Value};
 use crate::rules::{self, stream::judge_record, trace::judge_event};
@@ -109,8 +109,7 @@ impl EventExaminer {
                 None
             }
             Found::Event(entry) => {
-                let misfit = |member| Fault::EventMisfit { member };
-                let Some(event) = breaches.fit(Event::read(entry, &mut self.pool), misfit) else {
+                let Some(event) = Event::of_trace(entry, &mut self.pool, &mut breaches) else {
                     let [seal, action] = entry.pick(["seal_ref", "action"]).map(|it| it?.as_str());
                     let seal = seal.filter(|seal| !seal.is_empty()).map(Id::new);
                     let role = Role::Faulty { seal, action: action.map(|it| self.pool.name(it)) };

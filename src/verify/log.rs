@@ -3,9 +3,10 @@
 use super::examine::{EventExaminer, RecordExaminer};
 use super::run::Driver;
 use crate::evidence::{Link, bundle, is_chain_record};
-use crate::fault::{Breaches, Fault};
+use crate::fault::Breaches;
 use crate::id::Id;
 use crate::input::{Entry, InputDigest, Log, MAX_HELD};
+use crate::rules::custody::judge_plain_files;
 use crate::verdict::Error;
 
 /// Two records in the wrong order may have been swapped, but this many are a dump in reverse.
@@ -74,9 +75,9 @@ pub fn check_stream(
         run.records(chain, facts, files[file])?;
         run.progress(bytes)
     })?;
-    if run.keys.is_some() {
-        run.of_file(&names[0], None, &Breaches(vec![Fault::PlainFileUnsigned.into()]));
-    }
+    let mut of_files = Breaches::default();
+    judge_plain_files(run.keys.is_some(), &mut of_files);
+    run.of_file(&names[0], None, &of_files);
     Ok(inputs)
 }
 

@@ -13,10 +13,10 @@ use super::run::Driver;
 use crate::evidence::batch::ChainKey;
 use crate::evidence::keys::Keys;
 use crate::evidence::listing::{ArchiveDigest, Batch, Listing, Suffix};
-use crate::fault::{Breaches, Fault};
+use crate::fault::Breaches;
 use crate::input::{InputDigest, pipeline};
 use crate::period::Period;
-use crate::rules::period;
+use crate::rules::{custody, period};
 use crate::verdict::Error;
 use examine::{BatchExaminer, Examined, Job, job_size};
 use plan::{Plan, Sequel, Visit};
@@ -35,13 +35,8 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Driver) -> Result<InputDiges
     if let Some(period) = period {
         listing.leave_out_unchecked_after(period.last());
     }
-    for (files, fault) in
-        [(&listing.strays, Fault::StrayFile), (&listing.misplaced, Fault::BatchMisplaced)]
-    {
-        let breaches = Breaches(vec![fault.into()]);
-        for file in files {
-            run.of_file(&file.path.display().to_string(), None, &breaches);
-        }
+    for (file, fault) in custody::unchecked_files(&listing) {
+        run.of_file(&file.path.display().to_string(), None, &Breaches(vec![fault.into()]));
     }
     run.coverage.litter = listing.litter;
 

@@ -47,7 +47,7 @@ fn the_rows_of_the_specification_are_the_faults() {
 
 #[test]
 fn each_fault_is_raised_and_worded() {
-    let raising = ["src/evidence", "src/rules", "src/verify"].map(source).concat();
+    let raising = ["src/evidence", "src/rules"].map(source).concat();
     let wording = source("src/report/sentence.rs");
     let [raised, worded] = [&raising, &wording].map(|text| BTreeSet::from_iter(words(text)));
     for (clause, fault, _) in clauses() {
