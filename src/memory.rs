@@ -40,6 +40,32 @@ fn available() -> Option<u64> {
     Some(bytes("MemAvailable:")? + bytes("SwapFree:")?)
 }
 
+/// For work that grows in many small steps, for which it is enough to look now and then.
+#[derive(Default)]
+pub struct Headroom {
+    /// How much had been read at the last look.
+    entries: u64,
+    bytes: u64,
+}
+
+impl Headroom {
+    /// More than all the small steps between two looks can take.
+    const ROOM: usize = 48 << 20;
+    const ENTRIES_BETWEEN_LOOKS: u64 = 16_384;
+    const BYTES_BETWEEN_LOOKS: u64 = 8 << 20;
+
+    /// Whether work that has read this much can go on.
+    pub fn is_left(&mut self, entries: u64, bytes: u64) -> bool {
+        if entries < self.entries + Self::ENTRIES_BETWEEN_LOOKS
+            && bytes < self.bytes + Self::BYTES_BETWEEN_LOOKS
+        {
+            return true;
+        }
+        *self = Self { entries, bytes };
+        has_room(Self::ROOM)
+    }
+}
+
 /// `items.reserve(more)`, if there is room.
 #[inline]
 pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {

@@ -184,6 +184,10 @@ impl Error {
         Self::new(ErrorKind::Internal, format!("internal error: {cause}"))
     }
 
+    pub(crate) fn out_of_memory(mend: &str) -> Self {
+        Self::new(ErrorKind::Exhausted, format!("out of memory: {mend}"))
+    }
+
     /// An error about `file` as a whole.
     pub(crate) fn unreadable(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
         let error = Self::new(ErrorKind::Unreadable, format!("{file}: {cause}"));

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::memory::try_grow;
 use super::places::{FileRow, Places, Spot};
 use crate::collections::Table;
 use crate::fault::{Breach, Breaches, Class, Clause};
 use crate::id::Id;
+use crate::memory::reserve;
 use crate::place::Place;
 use crate::rule::Rule;
 use crate::rules::verdict::Counts;
@@ -128,8 +128,8 @@ impl Findings {
 
         // With `--max-findings all` the input chooses how much is kept, so growing may fail.
         self.is_out_of_memory = self.is_out_of_memory
-            || !try_grow(&mut self.kept, 1)
-            || !try_grow(&mut self.breaches, breaches.clone().count());
+            || reserve(&mut self.kept, 1).is_err()
+            || reserve(&mut self.breaches, breaches.clone().count()).is_err();
         if self.is_out_of_memory {
             return;
         }

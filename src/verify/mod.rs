@@ -8,7 +8,6 @@ mod examine;
 pub mod findings;
 mod inputs;
 mod log;
-mod memory;
 mod options;
 mod order;
 pub mod places;

@@ -4,7 +4,6 @@ use super::audit::Audit;
 use super::coverage::Coverage;
 use super::examine::{EventFact, RecordFact, Role};
 use super::findings::{Findings, Subject};
-use super::memory::{Headroom, out_of_memory, try_grow};
 use super::options::Options;
 use super::places::FileRow;
 use super::state::{Earlier, RunState};
@@ -14,6 +13,7 @@ use crate::fault::Breaches;
 use crate::id::Id;
 use crate::input::InputDigest;
 use crate::json::Json;
+use crate::memory::{Headroom, reserve};
 use crate::rule::Mode;
 use crate::rules::HashSightings;
 use crate::rules::chain::keep_only_damage;
@@ -72,11 +72,11 @@ impl<'a> Driver<'a> {
 
     fn needs(&self, has_room: bool) -> Result<(), Error> {
         if self.findings.is_out_of_memory || self.views.incidents.is_out_of_memory {
-            Err(out_of_memory("there are too many findings to list; lower --max-findings"))
+            Err(Error::out_of_memory("there are too many findings to list; lower --max-findings"))
         } else if has_room {
             Ok(())
         } else {
-            Err(out_of_memory(
+            Err(Error::out_of_memory(
                 "every seal, decision and debit is remembered, and so is each finding that is \
                  listed; use a machine with more, or lower --max-findings",
             ))
@@ -86,7 +86,7 @@ impl<'a> Driver<'a> {
     /// Takes in the next entries of a trace.
     pub fn events(&mut self, facts: &mut [EventFact], file: FileRow) -> Result<(), Error> {
         let has_room = self.state.trace.seals.try_reserve(facts.len())
-            && try_grow(&mut self.findings.places.spans, facts.len());
+            && reserve(&mut self.findings.places.spans, facts.len()).is_ok();
         self.needs(has_room)?;
         // An issuance's seal is new, so its slot is not in the cache.
         self.state.trace.seals.prefetch(facts.iter().filter_map(|fact| match &fact.role {
@@ -141,7 +141,7 @@ impl<'a> Driver<'a> {
         file: FileRow,
     ) -> Result<(), Error> {
         let has_room = self.state.try_reserve(chain, facts.iter().map(|fact| &fact.record.payload))
-            && try_grow(&mut self.findings.places.spans, facts.len());
+            && reserve(&mut self.findings.places.spans, facts.len()).is_ok();
         self.needs(has_room)?;
         if self.mode == Mode::Archive {
             let files = &self.findings.places.files;

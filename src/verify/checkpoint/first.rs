@@ -13,6 +13,7 @@ use crate::fault::Class;
 use crate::id::{Id, Name};
 use crate::input::InputDigest;
 use crate::json::Value;
+use crate::memory::reserve;
 use crate::place::Place;
 use crate::rule::Mode;
 use crate::rules::chain::Chain;
@@ -23,7 +24,6 @@ use crate::rules::state::{
 };
 use crate::rules::trace::{Issued, TracedSeal};
 use crate::verdict::Error;
-use crate::verify::memory::try_grow;
 use crate::verify::places::{FileRow, Places};
 use crate::verify::state::RunState;
 
@@ -84,7 +84,7 @@ impl Migration<'_> {
             }
             None => self.state.trace.seals.try_reserve(1),
         };
-        has_room && try_grow(&mut self.places.spans, 4)
+        has_room && reserve(&mut self.places.spans, 4).is_ok()
     }
 
     fn section(&mut self, section: Value) -> Option<()> {

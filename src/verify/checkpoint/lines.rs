@@ -5,8 +5,8 @@ use std::io::{self, BufRead, BufReader, Read};
 use crate::crypto::{Digest, Sha256};
 use crate::input::MAX_ENTRY;
 use crate::json::{Document, Value, without_mark};
+use crate::memory::Headroom;
 use crate::verdict::Error;
-use crate::verify::memory::{Headroom, out_of_memory};
 
 /// A row can hold strings from several entries, and escaping can make each a few times longer.
 const MAX_ROW: u64 = 16 * MAX_ENTRY as u64;
@@ -96,5 +96,5 @@ impl<'a> Lines<'a> {
 }
 
 pub fn too_large() -> Error {
-    out_of_memory("the checkpoint holds more than fits; use a machine with more")
+    Error::out_of_memory("the checkpoint holds more than fits; use a machine with more")
 }

@@ -10,9 +10,9 @@ use crate::crypto::Digest;
 use crate::id::Name;
 use crate::input::InputDigest;
 use crate::json::Value;
+use crate::memory::reserve;
 use crate::rules::continuity::Continuity;
 use crate::rules::state::{ChainState, Fences, Joins, Limits, Number, Stream, Thresholds};
-use crate::verify::memory::try_grow;
 use crate::verify::places::{FileNames, Places};
 use crate::verify::state::RunState;
 
@@ -137,7 +137,7 @@ impl<T: Saved> Part for List<'_, T> {
     }
 
     fn try_reserve(&mut self) -> bool {
-        try_grow(self.0, 1)
+        reserve(self.0, 1).is_ok()
     }
 }
 

@@ -13,12 +13,12 @@ use crate::evidence::listing::Suffix;
 use crate::evidence::{Payload, Record};
 use crate::fault::{Breach, Breaches, Clause, Fault};
 use crate::id::Id;
+use crate::memory::reserve;
 use crate::place::Place;
 use crate::rule::Rule;
 use crate::rules::state::{ChainRow, Joins, StreamRow};
 use crate::time::Time;
 use crate::verify::findings::Counted;
-use crate::verify::memory::try_grow;
 
 /// The findings that one entry or file gave.
 #[derive(Clone, Copy)]
@@ -260,7 +260,7 @@ impl Incidents {
         self.findings += 1;
 
         let Some(kept) = kept else { return };
-        self.is_out_of_memory |= !try_grow(&mut cases.told, 1);
+        self.is_out_of_memory |= reserve(&mut cases.told, 1).is_err();
         if !self.is_out_of_memory {
             let (postmark, request) = (about.postmark.clone(), about.request.clone());
             cases.told.push(Told { incident: 0, postmark, request });
