@@ -47,6 +47,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! Read what happened, and for how much:
+//!
+//! ```
+//! use sealcheck::{Input, Options, verify};
+//!
+//! let audit = verify([Input::path("fixtures/stream/failing.jsonl")], &Options::default())?;
+//! let causes = audit.causes();
+//! assert_eq!(causes.iter().map(|cause| cause.incidents).sum::<u64>(), audit.incidents());
+//! let overdraft = audit.findings().find(|it| it.clause.to_string() == "cbf_barrier.4").unwrap();
+//! assert_eq!(overdraft.action().as_deref(), Some("transfer_funds"));
+//! assert_eq!(overdraft.amount, Some(90.0));
+//!
+//! let cash = &audit.ledger()[0];
+//! assert_eq!((cash.committed.count(), cash.committed.amount()), (1, 90.0));
+//! # Ok::<(), sealcheck::Error>(())
+//! ```
+//!
 //! Save a result, and replay it as the other party would:
 //!
 //! ```

@@ -47,7 +47,7 @@ pub fn show<'a>(
     options: &Options,
 ) -> Result<Story, Error> {
     // Our own text ends a shortened hash with this, so it may have been copied too.
-    let id = id.strip_suffix('…').unwrap_or(id);
+    let id = id.strip_suffix('…').or(id.strip_suffix("...")).unwrap_or(id);
     let inputs = Vec::from_iter(inputs);
     if id.is_empty() || inputs.is_empty() {
         return Err(Error::usage(

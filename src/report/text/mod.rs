@@ -65,7 +65,8 @@ fn basis(audit: &Audit) -> Vec<(&'static str, String)> {
     }
     rows.extend(summary::counts(audit));
     let chains = audit.chains().iter().filter_map(|it| Some((summary::reach(it)?, it)));
-    let chains = chains.map(|(reach, chain)| [reach].into_iter().chain(history(chain)).collect());
+    let chains =
+        chains.map(|(reach, chain)| [reach].into_iter().chain(history(chain, audit)).collect());
     let chains = summary::first_few(chains.collect(), |more| vec![more]);
     rows.extend(chains.into_iter().flatten().map(|line| ("Chain", line)));
     rows.push(("Rules", rules(audit)));
@@ -75,10 +76,13 @@ fn basis(audit: &Audit) -> Vec<(&'static str, String)> {
 }
 
 /// The lines below a chain's own. Those of a plain file's one chain would only repeat the top.
-fn history(chain: &ChainCoverage) -> Vec<String> {
-    let Some(stream) = &chain.stream else { return Vec::new() };
-    let mut own =
-        format!("  stream {}; {} checked", name(stream), counted(chain.records, "record"));
+fn history(chain: &ChainCoverage, audit: &Audit) -> Vec<String> {
+    let stream = match &chain.stream {
+        Some(stream) => format!("stream {}; ", name(stream)),
+        None if audit.chains().len() > 1 => String::new(),
+        None => return Vec::new(),
+    };
+    let mut own = format!("  {stream}{} checked", counted(chain.records, "record"));
     if let Some((first, last)) = chain.first_time.zip(chain.last_time) {
         own += &format!(", {} to {}", first.day(), last.day());
     }

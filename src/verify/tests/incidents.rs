@@ -3,7 +3,7 @@
 use super::archives::check_batches;
 use super::clauses::payload::*;
 use super::clauses::{hashed, texts};
-use super::gateway::{batches, digest, with_digests};
+use super::gateway::{batches, digest, successor, with_digests};
 use super::{check, options, saved};
 use crate::{Audit, Finding, Format, Mode, Options, Start};
 
@@ -211,5 +211,19 @@ fn the_start_that_a_slice_is_advised_is_the_least_that_passes() {
         assert!(written(&audit, Format::Text).replace('\n', " ").contains(&flag));
         assert!(run(Some(start)).verdict().is_verified(), "{cut}");
         assert!(!run(Some(start - 1)).verdict().is_verified(), "{cut}");
+    }
+}
+
+#[test]
+fn no_start_is_advised_that_would_pass_over_a_hole() {
+    let first = batches(&hashed(&payment(1, 1.0, 0.0)), 4);
+    let beheaded = &successor("next", &first[1])[1..];
+    let checkpoint_bytes = Some(saved(&mut check_batches(&first, options(Mode::Stream))));
+    for audit in [
+        check_batches(&[&first, beheaded].concat(), options(Mode::Stream)),
+        check_batches(beheaded, Options { checkpoint_bytes, ..options(Mode::Stream) }),
+    ] {
+        let text = written(&audit, Format::Text);
+        assert!(text.contains("0 to 1 are missing") && !text.contains("--from-seq"), "{text}");
     }
 }

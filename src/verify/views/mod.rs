@@ -36,6 +36,8 @@ pub use ledger::{Account, Floor, Ledger};
 pub use money::Total;
 pub use sample::Sampler;
 
+use std::collections::BTreeSet;
+
 use super::coverage::{ChainCoverage, Summary};
 use super::examine::{EventFact, RecordFact, Role};
 use super::options::Sampling;
@@ -221,7 +223,7 @@ impl Views {
     /// How far each chain reaches and what this run saw of it, in the order of their names.
     pub fn chains(&self, state: &RunState) -> Vec<ChainCoverage> {
         let text = |id: &Id| id.text().into_owned();
-        let mut chains = Vec::new();
+        let (mut chains, mut streams_met) = (Vec::new(), BTreeSet::new());
         for (row, (name, it)) in state.joins.chains.rows().iter().enumerate() {
             let stream = &state.joins.streams.rows()[it.stream.0 as usize].0;
             let successor = state.custody.successors.get(&(stream.clone(), name.clone()));
@@ -235,7 +237,7 @@ impl Views {
                 first_time: own.dates.first(),
                 last_time: own.dates.last(),
                 is_silent: is_earlier && successor.is_none() && !own.is_heard,
-                clean_start: self.clean_start(row, &it.chain),
+                clean_start: self.clean_start(row, &it.chain, streams_met.insert(it.stream.0)),
                 ..ChainCoverage::of(name, &it.chain, self.is_archive)
             });
         }
@@ -245,12 +247,15 @@ impl Views {
     }
 
     /// The declared start that would rid a slice of the findings that its beginning gave.
-    fn clean_start(&self, row: usize, chain: &Chain) -> Option<u64> {
+    ///
+    /// None is advised for a chain that follows a checkpoint or another chain of its stream, since
+    /// what is missing there is a hole.
+    fn clean_start(&self, row: usize, chain: &Chain, opens_stream: bool) -> Option<u64> {
         // In an archive the batches before a slice are missing, unless a start is declared.
-        let is_new = row >= self.earlier_chains;
-        let lacks_batches = self.is_archive && is_new && chain.declared_start.is_none();
+        let lacks_batches = self.is_archive && chain.declared_start.is_none();
         let first = chain.first.filter(|&first| first > 0 && lacks_batches);
-        self.incidents.gaps.clean_starts.get(&(row as u32)).copied().or(first)
+        let start = self.incidents.gaps.clean_starts.get(&(row as u32)).copied().or(first);
+        start.filter(|_| opens_stream && self.earlier_chains == 0)
     }
 
     fn close_old_cases(&mut self) {
