@@ -1,5 +1,6 @@
 //! Views of a result. None of them computes a verdict.
 
+mod command;
 mod conformance;
 pub mod corroboration;
 mod csv;

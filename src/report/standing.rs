@@ -1,7 +1,9 @@
 //! How each rule stands in an audit, for the views that go rule by rule.
 
+use crate::evidence::EVENT_TYPE;
+use crate::models::governance::GatewayVerdict;
 use crate::report::wording::counted;
-use crate::rule::Rule;
+use crate::rule::{Mode, Rule};
 use crate::verify::Audit;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -12,24 +14,75 @@ pub enum Standing {
     Undecided,
     /// It has no finding, but the run cannot vouch for it.
     Unknown,
+    /// It has no finding, and the run held nothing that it is about.
+    NotExercised,
 }
 
 impl Standing {
     /// SPEC.md, "How a rule stands": the first matching row decides. Also gives it in words.
     pub fn of(rule: Rule, audit: &Audit) -> (Self, String) {
-        let count = audit.findings.counts_of(rule).total();
-        let in_words = counted(count, "finding");
-        match count {
-            _ if count > audit.findings.counts_of(rule).undecided => {
-                (Self::Broken, format!("Broken: {in_words}"))
-            }
-            1.. => (Self::Undecided, format!("Undecided: {in_words}")),
-            0 if audit.checked() == 0 => (Self::Unknown, "Nothing was checked".into()),
+        let counts = audit.findings.counts_of(rule);
+        let in_words = counted(counts.total(), "finding");
+        if counts.firm > 0 {
+            (Self::Broken, format!("Broken: {in_words}"))
+        } else if counts.undecided > 0 {
+            (Self::Undecided, format!("Undecided: {in_words}"))
+        } else if audit.checked() == 0 {
+            (Self::Unknown, "Nothing was checked".into())
+        } else if !audit.verdict().is_verified() && audit.earlier_findings() > Some(0) {
             // A checkpoint does not say which rules the earlier findings broke.
-            0 if !audit.verdict().is_verified() && audit.earlier_findings() > Some(0) => {
-                (Self::Unknown, "No finding in this period, but earlier ones did not pass".into())
-            }
-            0 => (Self::Kept, "No finding".into()),
+            (Self::Unknown, "No finding in this period, but earlier ones did not pass".into())
+        } else if let (0, lack) = occasions(rule, audit) {
+            (Self::NotExercised, format!("Not checked: {lack}"))
+        } else {
+            (Self::Kept, "No finding".into())
         }
+    }
+}
+
+/// How much the run held that `rule` is about, and what to say if that is nothing.
+fn occasions(rule: Rule, audit: &Audit) -> (u64, &'static str) {
+    const DECISION: &str = "GOVERNANCE_DECISION";
+    const QUARANTINE: &str = "WORKLOAD_QUARANTINE_RECEIPT";
+    const RECEIPTS: &[&str] =
+        &["ACTUATION_RECEIPT", "ACTUATION_INDETERMINATE_RECEIPT", "ACTUATION_REFUSAL_RECEIPT"];
+    let (coverage, total) = (&audit.coverage, audit.coverage.total());
+    let of_types = |types: &[&str]| {
+        let counts = coverage.event_types.counts().into_iter();
+        let wanted = counts.filter(|(name, _)| types.contains(&name.as_str()));
+        wanted.map(|(_, count)| count).sum::<u64>()
+    };
+    match rule {
+        Rule::Schema | Rule::ChainSchema | Rule::ChainHash | Rule::ChainContinuity => {
+            (audit.checked(), "no entry")
+        }
+        Rule::CustodySignature | Rule::CustodyDigest | Rule::CustodyContinuity => {
+            (coverage.batches, "no batch")
+        }
+        Rule::Plan | Rule::Coverage | Rule::Seal | Rule::Reachable => {
+            (total.decisions(), "no decision")
+        }
+        Rule::DecisionSchema => (of_types(&[DECISION, EVENT_TYPE]), "no decision"),
+        Rule::Thresholds => (of_types(&[DECISION]), "no decision that gave a seal"),
+        Rule::NarrowReverified => {
+            (total.verdicts[GatewayVerdict::Narrow as usize], "no narrowed decision")
+        }
+        Rule::NoDirectBind | Rule::SingleUse if audit.mode() == Mode::Trace => {
+            (total.executions, "no execution")
+        }
+        Rule::NoDirectBind | Rule::SingleUse => {
+            (total.executions + of_types(RECEIPTS), "no seal was used")
+        }
+        Rule::CbfBarrier => (of_types(&["CBF_COMMIT"]), "no debit"),
+        Rule::CbfRollback => (of_types(&["CBF_ROLLBACK"]), "no refund"),
+        Rule::Settlement => (of_types(&["GOVERNANCE_SETTLEMENT"]), "no settlement"),
+        Rule::RefusalEvidence => (
+            of_types(&["GOVERNANCE_REFUSAL", "GOVERNANCE_REFUSAL_RECEIPT", QUARANTINE]),
+            "no refusal",
+        ),
+        Rule::DigestFormat => (of_types(RECEIPTS) + of_types(&[QUARANTINE]), "no receipt"),
+        Rule::ReconciliationFence => (of_types(&["RECONCILIATION_DISCREPANCY_FENCE"]), "no fence"),
+        Rule::InfrastructureBlock => (of_types(&["GOVERNANCE_INFRASTRUCTURE_BLOCK"]), "no outage"),
+        Rule::EvidenceLoss => (coverage.has_failure_count.into(), "no count was given"),
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::coverage::{ChainCoverage, Coverage};
 use super::findings::Findings;
+use super::given::Given;
 use super::state::{Earlier, RunState};
 use super::views::Views;
 use crate::input::InputDigest;
@@ -24,6 +25,7 @@ pub struct Audit {
     pub(crate) evidence: Json,
     /// The `options` of the evidence.
     pub(crate) options: Json,
+    pub(crate) given: Given,
     pub(crate) findings: Findings,
     pub(crate) coverage: Coverage,
     pub(crate) views: Views,

@@ -6,6 +6,7 @@ mod checkpoint;
 pub mod coverage;
 mod examine;
 pub mod findings;
+mod given;
 mod inputs;
 mod log;
 mod options;
@@ -28,6 +29,7 @@ use crate::evidence::is_chain_record;
 use crate::input::{Input, Log};
 use crate::rule::Mode;
 use crate::verdict::Error;
+use given::Given;
 use inputs::{Material, material};
 use run::Driver;
 
@@ -52,6 +54,7 @@ fn verify_with(
     options: &Options,
     prepare: impl FnOnce(&mut Driver),
 ) -> Result<Audit, Error> {
+    let given = Given::of(&inputs, options);
     let (archive, inputs) = match material(inputs, options)? {
         Material::Archive(folder) => (Some(folder), Vec::new()),
         Material::Log(inputs) => (None, inputs),
@@ -93,5 +96,5 @@ fn verify_with(
         (None, _) if mode == Mode::Trace => log::check_trace(log, &names, &mut run)?,
         (None, _) => log::check_stream(log, &names, &mut run)?,
     };
-    run.finish(inputs)
+    run.finish(inputs, given)
 }

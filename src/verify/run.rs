@@ -4,6 +4,7 @@ use super::audit::Audit;
 use super::coverage::Coverage;
 use super::examine::{EventFact, RecordFact, Role};
 use super::findings::{Findings, Subject};
+use super::given::Given;
 use super::options::Options;
 use super::places::FileRow;
 use super::state::{Earlier, RunState};
@@ -233,7 +234,7 @@ impl<'a> Driver<'a> {
         self.views.whole(Raised { place: None, breaches, findings }, &self.state.joins);
     }
 
-    pub fn finish(mut self, inputs: Vec<InputDigest>) -> Result<Audit, Error> {
+    pub fn finish(mut self, inputs: Vec<InputDigest>, given: Given) -> Result<Audit, Error> {
         if self.mode != Mode::Trace {
             self.judge_expectations();
             self.cover_state();
@@ -262,6 +263,7 @@ impl<'a> Driver<'a> {
             options,
             mode,
             inputs,
+            given,
             earlier,
             outstanding,
             state,

@@ -1,8 +1,9 @@
-//! The page's three pictures, as inline SVG that is 720 units wide.
+//! The pictures of decisions: along the log, by the tier that failed, and by the model's state.
 
 use std::io::{self, Write};
 
-use super::markup::excerpt;
+use super::markup::{entry, excerpt};
+use super::picture::Picture;
 use crate::models::governance::{GatewayVerdict, Phase, Profile};
 use crate::models::governance::{Results, reached};
 use crate::report::wording::name;
@@ -17,62 +18,21 @@ pub fn all(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
     if audit.checked() == 0 {
         return Ok(());
     }
-    timeline(audit).write(out)?;
+    // With no dates, the first sheet has it.
+    if let Some(timeline) = timeline(audit).filter(|_| audit.days().next().is_some()) {
+        timeline.write(out)?;
+    }
     tiers(audit).write(out)?;
     states(audit).write(out)
 }
 
-/// A section with a drawing in it. `caption` and all else that is given to it is markup.
-struct Picture {
-    title: &'static str,
-    caption: String,
-    height: f64,
-    shapes: String,
-    /// The class of each kind of shape, and what it means.
-    legend: Vec<(&'static str, String)>,
-}
-
-impl Picture {
-    fn new(title: &'static str, caption: String, height: f64) -> Self {
-        Self { title, caption, height, shapes: String::new(), legend: Vec::new() }
-    }
-
-    /// Each is `[x, y, width, height]`.
-    fn boxes(&mut self, class: &str, boxes: impl IntoIterator<Item = [f64; 4]>) {
-        let outline = |[x, y, width, height]: [f64; 4]| {
-            format!("M{x:.1} {y:.1}h{width:.1}v{height:.1}h-{width:.1}z")
-        };
-        let path: String = boxes.into_iter().map(outline).collect();
-        self.shapes += &format!("<path class='{class}' d='{path}'/>\n");
-    }
-
-    fn text(&mut self, class: &str, [x, y]: [f64; 2], text: &str) {
-        self.shapes += &format!("<text class='{class}' x='{x:.1}' y='{y:.1}'>{text}</text>\n");
-    }
-
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { title, caption, height, shapes, legend } = self;
-        writeln!(out, "<section>\n<h2>{title}</h2>\n<p class='note'>{caption}</p>")?;
-        if !shapes.is_empty() {
-            let svg = format!("<svg viewBox='0 0 720 {height}' role='img' aria-label=\"{title}\">");
-            writeln!(out, "{svg}\n{shapes}</svg>")?;
-        }
-        for (class, meaning) in legend {
-            let key = format!("<rect class='{class}' x='1' y='1' width='12' height='12'/>");
-            writeln!(
-                out,
-                "<span class='key'><svg viewBox='0 0 14 14'>{key}</svg>{meaning}</span>"
-            )?;
-        }
-        writeln!(out, "</section>")
-    }
-}
-
-fn timeline(audit: &Audit) -> Picture {
+/// Unless nothing was checked.
+pub fn timeline(audit: &Audit) -> Option<Picture> {
     const LEFT: f64 = 70.0;
     const BASE: f64 = 160.0;
     const TALLEST: f64 = 130.0;
     let (stretches, total) = (&audit.coverage.timeline, audit.coverage.total());
+    stretches.first()?;
     let mut caption = format!(
         "The log runs from left to right. Each bar counts the decisions in {}.",
         counted(1 << audit.coverage.stretch_bits, entry(audit))
@@ -110,7 +70,7 @@ fn timeline(audit: &Audit) -> Picture {
         let faulty = counted(total.faulty, entry(audit));
         picture.legend.push(("mark", format!("{faulty} with a finding{undecided}")));
     }
-    picture
+    Some(picture)
 }
 
 fn verdict_in_words(verdict: GatewayVerdict) -> &'static str {
@@ -221,9 +181,4 @@ fn state_in_words(phase: Phase, results: Results) -> String {
         Results::Skipping => "a tier was skipped",
     };
     format!("{phase}: {results}")
-}
-
-/// What the page calls one entry of this log.
-pub fn entry(audit: &Audit) -> &'static str {
-    if audit.mode() == Mode::Trace { "event" } else { "record" }
 }

@@ -44,7 +44,7 @@ pub fn line(finding: &Finding) -> String {
 }
 
 /// What the log says of the request, escaped.
-fn request(finding: &Finding) -> String {
+pub fn request(finding: &Finding) -> String {
     let parts = [
         finding.action().map(|action| name(&action)),
         finding.amount.map(|amount| format!("amount {}", sum(amount))),

@@ -5,7 +5,7 @@
 
 mod causes;
 mod findings;
-mod layout;
+pub mod layout;
 mod tables;
 
 use std::io::{self, Write};
@@ -13,7 +13,7 @@ use std::io::{self, Write};
 use super::summary;
 use super::wording::{counted, grouped, name, printable, wrapped};
 use crate::verify::{Audit, ChainCoverage};
-pub use findings::line;
+pub use findings::{line, request};
 use layout::moment;
 
 pub fn write(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {

@@ -1,23 +1,28 @@
 //! An audit as OSCAL 1.1.2 Assessment Results (SPEC.md, "OSCAL and HTML").
 
-use std::fmt::Write as _;
+mod fields;
+
+use std::collections::BTreeMap;
 use std::io;
 
 use super::explain::explanation;
+use super::overview::Cause;
 use super::standing::Standing;
-use super::wording::printable;
+use super::text::layout::{days, sum};
+use super::wording::{counted, name};
 use super::{summary, text};
 use crate::conformance::time::{format_utc, report_time};
 use crate::crypto::{Digest, sha256};
 use crate::json::{Json, Pretty};
 use crate::report::finding::{Finding, Location};
 use crate::rule::Rule;
+use crate::time::Time;
 use crate::verdict::{Error, RULESET};
 use crate::verify::Audit;
+use fields::{NAMESPACE, markup, props, uri};
 
-/// Of the properties that OSCAL itself does not define.
-const NAMESPACE: &str = "urn:sealcheck:oscal";
-/// 2999-12-31T23:59:59, the last time that the schema allows.
+/// 1900-01-01T00:00:00 and 2999-12-31T23:59:59, the first and last times that the schema allows.
+const FIRST_TIME: i64 = -2_208_988_800;
 const LAST_TIME: i64 = 32_503_679_999;
 
 /// The controls of NIST SP 800-53 that a rule bears on, and who ties it to them.
@@ -47,7 +52,8 @@ pub fn time() -> Result<i64, Error> {
 
 pub fn write(out: &mut dyn io::Write, audit: &Audit, time: i64) -> io::Result<()> {
     let evidence = sha256(audit.evidence.canonical().as_bytes());
-    let results = AssessmentResults { audit, evidence, time: format_utc(time) };
+    let results =
+        AssessmentResults { audit, evidence, time: format_utc(time), causes: audit.causes() };
     let mut json = Pretty::new(out);
     json.open_object(None);
     json.open_object(Some("assessment-results"));
@@ -64,6 +70,7 @@ struct AssessmentResults<'a> {
     audit: &'a Audit,
     evidence: Digest,
     time: String,
+    causes: Vec<Cause>,
 }
 
 impl AssessmentResults<'_> {
@@ -78,6 +85,26 @@ impl AssessmentResults<'_> {
 
     fn observation_uuid(&self, rule: Rule, number: u64) -> Json {
         self.uuid(&format!("observation {} {number}", rule.name())).into()
+    }
+
+    fn risk_uuid(&self, cause: &Cause) -> Json {
+        self.uuid(&format!("risk {} {}", cause.clause, class(cause.undecided))).into()
+    }
+
+    fn input_uuid(&self, number: usize) -> String {
+        self.uuid(&format!("input {number}"))
+    }
+
+    /// When the evidence starts and ends: by the period, by its records, or else with this run.
+    fn span(&self) -> [String; 2] {
+        let (period, dates) = (self.audit.coverage.period, self.audit.dates());
+        let seconds = |time: Time| time.micros().div_euclid(1_000_000);
+        let of_period = period.map(|period| [seconds(period.start()), seconds(period.end()) - 1]);
+        let of_records =
+            dates.first().zip(dates.last()).map(|(first, last)| [first, last].map(seconds));
+        let is_allowed = |span: &[i64; 2]| FIRST_TIME <= span[0] && span[1] <= LAST_TIME;
+        let span = of_period.or(of_records).filter(is_allowed);
+        span.map_or_else(|| [self.time.clone(), self.time.clone()], |span| span.map(format_utc))
     }
 
     fn head(&self) -> [(&'static str, Json); 4] {
@@ -106,13 +133,20 @@ impl AssessmentResults<'_> {
         members(json, self.result_head());
         // The schema allows no empty array.
         let mut listed = [0; Rule::ALL.len()];
+        let mut firsts = BTreeMap::new();
         if self.audit.findings().next().is_some() {
             json.open_array(Some("observations"));
             for finding in self.audit.findings() {
-                self.write_observation(json, &finding, listed[finding.rule as usize])?;
-                listed[finding.rule as usize] += 1;
+                let number = &mut listed[finding.rule as usize];
+                self.write_observation(json, &finding, *number)?;
+                firsts.entry((finding.clause, finding.undecided)).or_insert(*number);
+                *number += 1;
             }
             json.close()?;
+        }
+        if !self.causes.is_empty() {
+            let risk = |it: &Cause| self.risk(it, firsts.get(&(it.clause, it.undecided)).copied());
+            json.value(Some("risks"), &Json::array(self.causes.iter().map(risk)));
         }
         json.open_array(Some("findings"));
         for (rule, count) in self.audit.rules() {
@@ -122,8 +156,9 @@ impl AssessmentResults<'_> {
         json.close()
     }
 
-    fn result_head(&self) -> [(&'static str, Json); 7] {
+    fn result_head(&self) -> [(&'static str, Json); 8] {
         let (audit, verdict) = (self.audit, self.audit.verdict());
+        let (period, [start, end]) = (audit.coverage.period, self.span());
         let limits =
             summary::not_checked(audit).into_iter().map(|(_, limit)| ("Not checked", limit));
         let lines = summary::facts(audit).into_iter().chain(limits);
@@ -136,6 +171,11 @@ impl AssessmentResults<'_> {
             ("proof-ref", verdict.proof_ref().map(String::from)),
             ("evidence", Some(audit.evidence.compact())),
             ("checked", Some(audit.checked().to_string())),
+            ("period-first-day", period.map(|period| period.first().to_string())),
+            ("period-last-day", period.map(|period| period.last().to_string())),
+            ("first-time", audit.dates().first().map(|time| time.to_string())),
+            ("last-time", audit.dates().last().map(|time| time.to_string())),
+            ("incidents", Some(audit.incidents().to_string())),
             ("earlier-findings", audit.earlier_findings().map(|count| count.to_string())),
         ]);
         let mut ids: Vec<_> = audit.rules().flat_map(|(rule, _)| controls(rule).0).collect();
@@ -147,13 +187,20 @@ impl AssessmentResults<'_> {
             ("description", "A rule bears on a control. It does not assess all of it.".into()),
             ("control-selections", Json::array([selection])),
         ]);
+        let link = |number| {
+            Json::object([
+                ("href", format!("#{}", self.input_uuid(number)).into()),
+                ("rel", "evidence".into()),
+            ])
+        };
         [
             ("uuid", self.uuid("result").into()),
             ("title", self.headline().into()),
             ("description", description.join("\n\n").into()),
-            ("start", self.time.as_str().into()),
-            ("end", self.time.as_str().into()),
+            ("start", start.into()),
+            ("end", end.into()),
             ("props", props),
+            ("links", Json::array((0..audit.inputs().len()).map(link))),
             ("reviewed-controls", reviewed),
         ]
     }
@@ -164,6 +211,14 @@ impl AssessmentResults<'_> {
         let line = of.location.and_then(|location| location.line);
         let props = props([
             ("rule", Some(of.rule.name().into())),
+            ("clause", Some(of.clause.to_string())),
+            ("incident", Some(of.incident.to_string())),
+            ("time", of.time.map(|time| time.to_string())),
+            ("trace-id", of.trace_id().map(String::from)),
+            ("action", of.action().map(String::from)),
+            ("seal", of.seal().map(String::from)),
+            ("debit", of.debit().map(String::from)),
+            ("amount", of.amount.map(|amount| Json::from(amount).compact())),
             ("index", of.index.map(|index| index.to_string())),
             ("file", of.location.map(|location| location.file.into())),
             ("line", line.map(|line| line.to_string())),
@@ -191,6 +246,46 @@ impl AssessmentResults<'_> {
         json.close()
     }
 
+    /// The incidents of one cause are a risk. `first` is the first observation of its kind.
+    fn risk(&self, cause: &Cause, first: Option<u64>) -> Json {
+        let (rule, incidents) = (cause.clause.rule(), counted(cause.incidents, "incident"));
+        let amounts = cause.amounts.iter().map(|(invariant, total)| {
+            let invariant = invariant.as_deref().map_or("(other)".into(), name);
+            format!("{} {invariant}", sum(total.amount()))
+        });
+        let facts = [format!("{incidents}, {}", class(cause.undecided)), days(cause.dates)];
+        let facts = Vec::from_iter(facts.into_iter().chain(amounts).filter(|it| !it.is_empty()));
+        let example = &cause.example;
+        let action = example.action.as_ref().map(|action| format!(", {}", name(action)));
+        let description = format!(
+            "{}. The first is incident {}{}: {}",
+            facts.join("; "),
+            example.incident,
+            action.unwrap_or_default(),
+            example.message
+        );
+        let props = props([
+            ("clause", Some(cause.clause.to_string())),
+            ("incidents", Some(cause.incidents.to_string())),
+            ("first-time", cause.dates.first().map(|time| time.to_string())),
+            ("last-time", cause.dates.last().map(|time| time.to_string())),
+            ("undecided", cause.undecided.then(|| "true".into())),
+        ]);
+        let observation = first.map(|number| {
+            let cited = Json::object([("observation-uuid", self.observation_uuid(rule, number))]);
+            ("related-observations", Json::array([cited]))
+        });
+        let members = [
+            ("uuid", self.risk_uuid(cause)),
+            ("title", format!("{}: {incidents}", cause.clause).into()),
+            ("description", markup(&description).into()),
+            ("statement", markup(explanation(rule).matters).into()),
+            ("props", props),
+            ("status", if cause.undecided { "investigating" } else { "open" }.into()),
+        ];
+        Json::object(members.into_iter().chain(observation))
+    }
+
     /// OSCAL's finding is about a whole rule.
     fn write_finding(
         &self,
@@ -202,6 +297,8 @@ impl AssessmentResults<'_> {
         let (standing, in_words) = Standing::of(rule, self.audit);
         let (state, reason) = match standing {
             Standing::Kept => ("satisfied", "pass"),
+            // OSCAL has no third state, and "not satisfied" would accuse a log that passes.
+            Standing::NotExercised => ("satisfied", "other"),
             Standing::Broken => ("not-satisfied", "fail"),
             Standing::Undecided | Standing::Unknown => ("not-satisfied", "other"),
         };
@@ -241,6 +338,12 @@ impl AssessmentResults<'_> {
             }
             json.close()?;
         }
+        let causes = self.causes.iter().filter(|cause| cause.clause.rule() == rule);
+        let risks =
+            Vec::from_iter(causes.map(|it| Json::object([("risk-uuid", self.risk_uuid(it))])));
+        if !risks.is_empty() {
+            json.value(Some("related-risks"), &Json::Array(risks));
+        }
         json.close()
     }
 
@@ -256,7 +359,7 @@ impl AssessmentResults<'_> {
             let hashes = Json::array([Json::object(hash)]);
             let link = Json::object([("href", uri(&input.name).into()), ("hashes", hashes)]);
             Json::object([
-                ("uuid", self.uuid(&format!("input {number}")).into()),
+                ("uuid", self.input_uuid(number).into()),
                 ("title", format!("Input {}", markup(&input.name)).into()),
                 ("rlinks", Json::array([link])),
             ])
@@ -269,10 +372,16 @@ impl AssessmentResults<'_> {
 fn objective(rule: Rule) -> Json {
     let part = Json::object([
         ("id", rule.name().into()),
-        ("name", "assessment-objective".into()),
+        // NIST's own `assessment-objective` would have to name a method of a plan.
+        ("name", "rule".into()),
+        ("ns", NAMESPACE.into()),
         ("prose", explanation(rule).title.into()),
     ]);
     Json::object([("control-id", controls(rule).0[0].into()), ("parts", Json::array([part]))])
+}
+
+fn class(is_undecided: bool) -> &'static str {
+    if is_undecided { "undecided" } else { "firm" }
 }
 
 fn place(how: &str, at: Location) -> Json {
@@ -285,53 +394,4 @@ fn place(how: &str, at: Location) -> Json {
 
 fn members<const N: usize>(json: &mut Pretty, members: [(&str, Json); N]) {
     members.iter().for_each(|(name, value)| json.value(Some(name), value));
-}
-
-/// Those that have a value.
-fn props(all: impl IntoIterator<Item = (&'static str, Option<String>)>) -> Json {
-    Json::array(all.into_iter().filter_map(|(name, value)| {
-        // The schema allows no value that is empty, or has a space at either end.
-        let value = printable(&value?);
-        let is_allowed = !value.is_empty() && value.trim() == value;
-        let value = if is_allowed { value } else { format!("\"{value}\"") };
-        Some(Json::object([
-            ("name", name.into()),
-            ("ns", NAMESPACE.into()),
-            ("value", value.into()),
-        ]))
-    }))
-}
-
-/// `text` as Markdown that shows just that, provided that words of our own start the line.
-fn markup(text: &str) -> String {
-    let (mut out, mut before) = (String::new(), ' ');
-    for character in printable(text).chars() {
-        match character {
-            '&' => out += "&amp;",
-            '<' => out += "&lt;",
-            '>' => out += "&gt;",
-            // Inside a word it cannot open emphasis.
-            '_' if before.is_ascii_alphanumeric() => out.push('_'),
-            '/' if before == ':' => out += "\\/",
-            '\\' | '`' | '*' | '_' | '~' | '^' | '[' | ']' | '{' | '}' | '|' => {
-                out.extend(['\\', character]);
-            }
-            _ => out.push(character),
-        }
-        before = character;
-    }
-    out
-}
-
-/// A file's name as a reference with no scheme and no host.
-fn uri(name: &str) -> String {
-    name.bytes().fold(String::new(), |mut out, byte| {
-        let is_plain = byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
-        if is_plain || byte == b'/' && out != "/" {
-            out.push(byte.into());
-        } else {
-            _ = write!(out, "%{byte:02X}");
-        }
-        out
-    })
 }
