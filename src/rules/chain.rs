@@ -106,13 +106,17 @@ impl Chain {
         self.first == Some(0)
     }
 
+    /// The first and last of each range of sequences that it has passed without seeing them.
+    pub fn unseen(&self) -> impl Iterator<Item = (u64, u64)> {
+        let before_slice = self.first.and_then(|first| first.checked_sub(1)).map(|end| (0, end));
+        before_slice.into_iter().chain(self.missing.iter().copied()).chain(self.unnamed)
+    }
+
     /// Whether each of these sequences was checked, or lies before the declared start.
     pub fn has_seen(&self, (first, last): (u64, u64)) -> bool {
-        let before_slice = self.first.and_then(|first| first.checked_sub(1)).map(|end| (0, end));
-        let mut unseen = before_slice.iter().chain(&self.missing).chain(&self.unnamed);
         let claimed = first.max(self.declared_start.unwrap_or(0));
         self.last.is_some_and(|(reached, _)| first <= last && last <= reached)
-            && !unseen.any(|&(from, to)| from.max(claimed) <= to.min(last))
+            && !self.unseen().any(|(from, to)| from.max(claimed) <= to.min(last))
     }
 
     /// SPEC.md, "A declared start": a record before it is only context.

@@ -102,9 +102,7 @@ pub fn break_off(chain: &mut Chain, out: &mut Breaches) {
 
 /// If the chain has passed `sequence` without seeing it, the last of the range that it passed so.
 fn end_of_unchecked(chain: &Chain, sequence: u64) -> Option<u64> {
-    let before_slice = chain.first.and_then(|first| first.checked_sub(1)).map(|last| (0, last));
-    let mut unseen = before_slice.iter().chain(&chain.missing).chain(&chain.unnamed);
-    let (_, last) = unseen.find(|(first, last)| (*first..=*last).contains(&sequence))?;
+    let (_, last) = chain.unseen().find(|&(first, last)| (first..=last).contains(&sequence))?;
     // Nothing is claimed of what lies before a declared start.
-    (sequence >= chain.declared_start.unwrap_or(0)).then_some(*last)
+    (sequence >= chain.declared_start.unwrap_or(0)).then_some(last)
 }

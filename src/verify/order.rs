@@ -87,13 +87,23 @@ fn in_succession(chains: &[Vec<FileStart>], threads: usize) -> Vec<usize> {
             holders.extend(found.map(|hash| (hash, row)));
         }
     }
-    let (mut order, mut is_placed) = (Vec::new(), vec![false; chains.len()]);
-    for row in 0..chains.len() {
+    after_predecessors(Vec::from_iter(0..chains.len()), |row| {
+        chains[row][0].bound_to.and_then(|head| holders.get(&head).copied())
+    })
+}
+
+/// `rows` has each number below its length. They keep that order, but each follows its `predecessor`.
+pub fn after_predecessors(
+    rows: Vec<usize>,
+    predecessor: impl Fn(usize) -> Option<usize>,
+) -> Vec<usize> {
+    let (mut order, mut is_placed) = (Vec::new(), vec![false; rows.len()]);
+    for row in rows {
         let (start, mut next) = (order.len(), Some(row));
         while let Some(row) = next.filter(|&row| !is_placed[row]) {
             is_placed[row] = true;
             order.push(row);
-            next = chains[row][0].bound_to.and_then(|head| holders.get(&head).copied());
+            next = predecessor(row);
         }
         order[start..].reverse();
     }

@@ -11,6 +11,7 @@ use crate::evidence::stream_id::StreamId;
 use crate::id::Id;
 use crate::rules::chain::Chain;
 use crate::verdict::Error;
+use crate::verify::order::after_predecessors;
 use crate::verify::state::RunState;
 
 /// A chain's id names a folder, and each of its findings repeats it.
@@ -170,17 +171,7 @@ fn find_predecessors(chains: &mut [ListedChain], reader: &mut BatchReader) -> Re
 fn predecessors_first(chains: &[ListedChain]) -> Vec<usize> {
     let mut by_seniority = Vec::from_iter(0..chains.len());
     by_seniority.sort_by_cached_key(|&at| chains[at].seniority());
-    let (mut order, mut is_placed) = (Vec::new(), vec![false; chains.len()]);
-    for at in by_seniority {
-        let (start, mut next) = (order.len(), Some(at));
-        while let Some(at) = next.filter(|&at| !is_placed[at]) {
-            is_placed[at] = true;
-            order.push(at);
-            next = chains[at].predecessor;
-        }
-        order[start..].reverse();
-    }
-    order
+    after_predecessors(by_seniority, |at| chains[at].predecessor)
 }
 
 /// A chain with no readable attestation is of the stream of a chain that it is bound to, or that is
