@@ -372,6 +372,29 @@ fn a_damaged_result_is_refused_at_its_line() {
     desk.says(&format!("replay result {FAILING}"), 1, "replay: REPRODUCED");
 }
 
+#[test]
+fn the_result_of_a_period_replays_after_the_bucket_has_grown() {
+    let (desk, october) = (desk("grown"), format!("{ARCHIVE} --period 2026-10"));
+    let day = "archive/evidence-stream/2026/11/01";
+    let batch = |name| format!("{day}/80e6b5d0-a9d9-4650-8c6b-df0d7796668d/{name}");
+    let newest = ["ndjson", "attestation.json"].map(|suffix| {
+        let name = batch(format!("000000000008-000000000009.{suffix}"));
+        let text = desk.read(&name);
+        std::fs::remove_file(desk.0.join(&name)).unwrap();
+        (name, text)
+    });
+    desk.run(&format!("verify {october} --save result.json"), 0);
+    newest.iter().for_each(|(name, text)| desk.write(name, text));
+    desk.write(&format!("{day}/notes.txt"), "");
+    desk.says(&format!("replay result.json {october}"), 0, "replay: REPRODUCED");
+
+    // The record cannot choose the period, and its witness is part of what it claims.
+    desk.says(&format!("replay result.json {ARCHIVE}"), 1, "options.period");
+    let witness = batch("000000000005-000000000007.attestation.json".into());
+    desk.write(&witness, &(desk.read(&witness) + "\n"));
+    desk.says(&format!("replay result.json {october}"), 1, "inputs[0].sha256");
+}
+
 /// Every `sh` block of that section, run in a folder that has only the fixtures.
 #[test]
 fn the_quarterly_audit_of_the_readme_runs() {

@@ -1,6 +1,6 @@
 //! Archives as a whole: how batches are found, named and counted. `clauses` has the custody rules.
 
-use super::gateway::{Batch, batches, chain, digest, stories, stream};
+use super::gateway::{Batch, batches, chain, digest, stories, stream, successor};
 use super::{Scratch, found, options};
 use crate::crypto::p256::testing::SigningKey;
 use crate::{Audit, Input, Mode, Options, Reason, Start, verify};
@@ -53,6 +53,37 @@ fn a_batch_belongs_to_its_folder_and_is_checked_whatever_its_name_promises() {
     let audit = check_batches(&batches, options(Mode::Stream));
     assert_eq!((audit.checked(), &*found(&audit)), (280, "-1 custody_digest, -1 custody_digest"));
     assert_eq!(audit.chains()[0].chain_id.as_deref(), Some("elsewhere"));
+}
+
+#[test]
+fn a_batch_in_the_root_with_no_attestation_falls_to_the_chain_beside_it() {
+    for lost in 0..4 {
+        let scratch = Scratch::new();
+        for (at, batch) in honest().into_iter().enumerate() {
+            let name = batch.stem.replace("2026/main", "loose");
+            scratch.write(&format!("{name}.ndjson"), &batch.data);
+            if at != lost {
+                scratch.write(&format!("{name}.attestation.json"), batch.signed());
+            }
+        }
+        let audit = check_folder(&scratch, "loose", options(Mode::Stream));
+        assert_eq!((&*found(&audit), audit.checked()), ("-1 custody_signature", 8));
+        assert_eq!(audit.findings().next().unwrap().chain_id, Some("main"));
+    }
+}
+
+#[test]
+fn a_chain_with_no_attestation_is_of_the_stream_that_it_is_bound_to() {
+    let (scratch, all) = (Scratch::new(), honest());
+    all.iter().for_each(|batch| batch.store(&scratch, "archive"));
+    let unbound = Batch::of(&chain("side", &stories(1)[..1], &[]));
+    for batch in successor("next", &all[3]).into_iter().chain([unbound]) {
+        scratch.write(&format!("archive/evidence-stream/{}.ndjson", batch.stem), batch.data);
+    }
+    let audit = check_folder(&scratch, "archive", options(Mode::Stream));
+    let streams = audit.chains().iter().map(|chain| chain.stream.as_deref().unwrap());
+    assert_eq!(Vec::from_iter(streams), ["evidence", "evidence", "side"]);
+    assert_eq!(found(&audit), ["-1 custody_signature"; 3].join(", "));
 }
 
 #[test]

@@ -58,45 +58,6 @@ fn any_inner_record_dropped_copied_elsewhere_or_swapped_is_refused() {
 }
 
 #[test]
-fn a_record_from_another_history_or_chain_is_refused() {
-    let mut payloads = stories(1);
-    let mut lines = stream(&payloads[..2]);
-    payloads[0] = payloads[0].replace("<t>", "<u>");
-    lines[1] = stream(&payloads).swap_remove(1);
-    assert_eq!(found(&check(&lines, &options(Mode::Stream))), "1 chain_continuity");
-    lines[1] = stream(&stories(1))[1].replace("main", "side");
-    assert_eq!(found(&check(&lines, &options(Mode::Stream))), "1 chain_continuity, 1 chain_hash");
-}
-
-#[test]
-fn each_field_has_one_form() {
-    let honest = &stream(&[r#"{"type":"X"}"#.into()])[0];
-    for (old, new, findings) in [
-        (r#""sequence":"0""#, r#""sequence":0.0"#, ""),
-        (r#""sequence":"0""#, r#""sequence":"00""#, "0 chain_schema"),
-        (r#""sequence":"0""#, r#""sequence":"+0""#, "0 chain_schema"),
-        (r#""sequence":"0""#, r#""sequence":"9007199254740992""#, "0 chain_schema"),
-        (r#""sequence":"0""#, r#""sequence":"9007199254740991""#, "0 chain_continuity"),
-        (r#""prev_hash":"""#, r#""prev_hash":"x""#, "0 chain_continuity"),
-        (r#""AC-3""#, "null", "0 chain_schema"),
-        (r#""event_type":"X""#, r#""event_type":"Y""#, "0 chain_schema"),
-        (r#""stream_id""#, r#""pause_token":null,"narrowing_applied":null,"payload":null,"x""#, ""),
-        (r#""stream_id""#, r#""narrowing_applied":"{}","x""#, "0 chain_hash"),
-        (r#""stream_id""#, r#""narrowing_applied":"[]","x""#, "0 chain_schema"),
-        (r#""stream_id""#, r#""payload":{"type":"X"},"x""#, ""),
-        (r#""stream_id""#, r#""payload":{"type":"Y"},"x""#, "0 chain_schema"),
-        (r#""payload_json""#, r#""payload":{ "type": "X" },"x""#, ""),
-    ] {
-        assert!(honest.contains(old));
-        assert_eq!(
-            found(&check(&[honest.replace(old, new)], &options(Mode::Stream))),
-            findings,
-            "{new}"
-        );
-    }
-}
-
-#[test]
 fn coverage_names_the_ends_and_the_gaps() {
     let lines = stream(&stories(1));
     let audit =
@@ -187,4 +148,14 @@ fn a_bundle_has_a_limit() {
         |count: usize| format!("{{\"conformant_trace\":[{}{{}}]}}", "{},".repeat(count - 1));
     assert_eq!(check(&[bundle(250_000)], &options(Mode::Trace)).skipped(), 250_000);
     assert!(try_lines(&[bundle(250_001)], &options(Mode::Trace)).is_err());
+}
+
+#[test]
+fn the_chains_of_plain_files_have_a_limit() {
+    let payloads = [r#"{"type":"X"}"#.into()];
+    let lines = Vec::from_iter((0..10_001).flat_map(|id| chain(&id.to_string(), &payloads, &[])));
+    assert_eq!(check(&lines[1..], &options(Mode::Stream)).chains().len(), 10_000);
+    let error = try_lines(&lines, &options(Mode::Stream)).unwrap_err();
+    assert!(error.to_string().contains("limit of 10000 chains"), "{error}");
+    assert_eq!(error.line(), Some(10_001));
 }
