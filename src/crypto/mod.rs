@@ -16,4 +16,4 @@ mod tests;
 
 pub use digest::Digest;
 pub use encoding::{decode_base64url, decode_hex};
-pub use sha256::{Sha256, sha256};
+pub use sha256::{HashQueue, Sha256, sha256};

@@ -7,9 +7,9 @@ use std::path::Path;
 use super::attestation::{Attestation, Signed};
 use super::link::Binding;
 use super::listing::{Batch, Suffix};
-use super::record::{Record, RecordReader};
+use super::record::{Record, RecordReader, fill_in_hashes};
 use super::stream_id::StreamId;
-use crate::crypto::{Digest, Sha256, sha256};
+use crate::crypto::{Digest, HashQueue, Sha256, sha256};
 use crate::fault::{Breaches, Fault};
 use crate::id::Id;
 use crate::input::{Chunk, Framing, MAX_ENTRY, MAX_HELD, Packaging, Reader, read_file};
@@ -23,6 +23,7 @@ pub struct BatchReader {
     chunk: Chunk,
     document: Document,
     records: RecordReader,
+    queue: HashQueue,
 }
 
 /// What the files of one batch hold.
@@ -212,8 +213,8 @@ impl BatchReader {
                 return packaged(path, packaging);
             }
             outcome?;
-            self.chunk.add_to(&mut hash);
-            self.chunk.parse_each(&mut self.document, |number, entry| {
+            let before = lines.len();
+            let parsed = self.chunk.parse_each(&mut self.document, |number, entry| {
                 let Some(object) = entry.ok().and_then(|entry| entry.value.as_object()) else {
                     first_unreadable.get_or_insert(number);
                     return Ok(());
@@ -227,13 +228,17 @@ impl BatchReader {
                     object.pick(["sequence", "stream_id"]).map(|value| value?.as_str());
                 lines.push(Line {
                     number,
-                    record: self.records.read(object, &mut breaches),
+                    record: self.records.read_unhashed(object, &mut self.queue, &mut breaches),
                     breaches,
                     stream_id: stream_id.map(Id::new),
                     has_sequence_as_string: sequence.is_some(),
                 });
                 Ok(())
-            })?;
+            });
+            self.chunk.add_to(&mut hash, &mut self.queue);
+            let records = lines[before..].iter_mut().map(|line: &mut Line| &mut line.record);
+            fill_in_hashes(records, &mut self.queue);
+            parsed?;
         }
         let digest = hash.finish();
         let data =

@@ -1,6 +1,6 @@
 //! A record's header: its schema, and the hash that it should have (SPEC.md, "The chain").
 
-use crate::crypto::{Digest, Sha256};
+use crate::crypto::{Digest, HashQueue};
 use crate::fault::{Breaches, Fault};
 use crate::id::Id;
 use crate::json::{Document, MAX_WHOLE, Value, canonical_number, canonical_string};
@@ -127,16 +127,19 @@ impl<'a> Header<'a> {
         })
     }
 
-    /// SPEC.md, `chain_hash`: the SHA-256 of `prev_hash`, this header and the payload text.
+    /// SPEC.md, `chain_hash`: what is hashed is `prev_hash`, this header and the payload text.
     #[inline]
-    pub fn record_hash(&self, prev_hash: &str, payload: &str, scratch: &mut String) -> Digest {
+    pub fn hash(
+        &self,
+        prev_hash: &str,
+        payload: &str,
+        scratch: &mut String,
+        queue: &mut HashQueue,
+    ) {
         scratch.clear();
         scratch.push_str(prev_hash);
         self.write_canonical(scratch);
-        let mut hash = Sha256::new();
-        hash.update(scratch.as_bytes());
-        hash.update(payload.as_bytes());
-        hash.finish()
+        queue.add(scratch.as_bytes(), payload.as_bytes());
     }
 
     /// The RFC 8785 form: the members stand in the order of their names.

@@ -13,7 +13,7 @@ use super::request::{
     Consumption, Decision, Issuance, Receipt, ReceiptType, Settlement, TermsPool,
 };
 use super::ruling::Ruling;
-use crate::crypto::Digest;
+use crate::crypto::{Digest, HashQueue};
 use crate::fault::{Breaches, Fault};
 use crate::id::Id;
 use crate::json::{Document, Value};
@@ -99,6 +99,19 @@ pub struct RecordReader {
 impl RecordReader {
     /// Reads `record`, an object, and adds its breaches of the schema clauses to `out`.
     pub fn read(&mut self, record: Value, out: &mut Breaches) -> Record {
+        let mut queue = HashQueue::default();
+        let mut record = self.read_unhashed(record, &mut queue, out);
+        fill_in_hashes([&mut record].into_iter(), &mut queue);
+        record
+    }
+
+    /// Does all of [`Self::read`] but the hashing, which is left in `queue` for [`fill_in_hashes`].
+    pub fn read_unhashed(
+        &mut self,
+        record: Value,
+        queue: &mut HashQueue,
+        out: &mut Breaches,
+    ) -> Record {
         let_members!(record =>
             schema, chain_id, sequence, timestamp_utc, event_type, control_id, trace_id,
             hash_algorithm, canonicalization, prev_hash, record_hash, payload_json, payload,
@@ -138,6 +151,7 @@ impl RecordReader {
         };
         let unusable = |member| Fault::PayloadUnusable { member };
         let Some(payload) = out.fit(object(source, &mut self.payload), unusable) else {
+            queue.skip();
             return read;
         };
         let text = source.value.map_or("", |source| text_of(source, &mut self.payload_text));
@@ -153,9 +167,9 @@ impl RecordReader {
         if copy.is_some_and(|copy| text_of(copy, &mut String::new()) != text) {
             out.add(Fault::PayloadCopyDiffers);
         }
-        if let (Some(header), Some(prev_hash), true) = (header, prev_hash.as_str(), out.is_empty())
-        {
-            read.link.computed_hash = Some(header.record_hash(prev_hash, text, &mut self.hashed));
+        match header.zip(prev_hash.as_str()).filter(|_| out.is_empty()) {
+            Some((header, prev_hash)) => header.hash(prev_hash, text, &mut self.hashed, queue),
+            None => queue.skip(),
         }
 
         if let Err(fault) = digest_format(payload) {
@@ -186,6 +200,15 @@ impl Payload {
             || is_unread
             || matches!(self, Self::Inert | Self::Receipt(_) | Self::Quarantine(_))
     }
+}
+
+/// Completes the `records` that were read into `queue`, which come in the same order.
+pub fn fill_in_hashes<'a>(records: impl Iterator<Item = &'a mut Record>, queue: &mut HashQueue) {
+    let mut digests = queue.digests();
+    for record in records {
+        record.link.computed_hash = digests.next().expect("each record has a place in the queue");
+    }
+    assert!(digests.next().is_none(), "no record is left without its hash");
 }
 
 impl Record {

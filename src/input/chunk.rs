@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::framing::{EntrySpan, Framing};
 use super::origin::Origin;
 use super::redis;
-use crate::crypto::Sha256;
+use crate::crypto::{HashQueue, Sha256};
 use crate::json::{Document, ParseError, Value, count, room_to_parse};
 use crate::memory::require_room;
 use crate::verdict::Error;
@@ -58,11 +58,12 @@ impl Chunk {
     }
 
     /// Given each chunk of a file in turn, `hash` becomes that of the file, whatever it was.
-    pub fn add_to(&self, hash: &mut Sha256) {
+    /// What waits in `queue` is hashed meanwhile.
+    pub fn add_to(&self, hash: &mut Sha256, queue: &mut HashQueue) {
         if let Some(so_far) = &self.hash_so_far {
             hash.clone_from(so_far);
         }
-        hash.update(&self.bytes[self.bytes.len() - self.unhashed..]);
+        hash.update_beside(&self.bytes[self.bytes.len() - self.unhashed..], queue);
     }
 
     /// Drops what lies between the last entry and `at`, and gives the new offset of `at`.

@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 use super::chunk::{Chunk, Entry};
 use super::framing::Framing;
 use super::pipeline::{self, lock};
 use super::reader::Reader;
 use super::source::Source;
-use crate::crypto::{Digest, Sha256};
+use crate::crypto::{Digest, HashQueue, Sha256};
 use crate::json::Document;
 use crate::verdict::Error;
 
@@ -89,8 +89,8 @@ struct Digests {
 }
 
 impl Digests {
-    fn add(&mut self, piece: &Piece) {
-        piece.chunk.add_to(&mut self.hash);
+    fn add(&mut self, piece: &Piece, queue: &mut HashQueue) {
+        piece.chunk.add_to(&mut self.hash, queue);
         if let Some(bytes) = piece.file_length {
             let (name, sha256) = (piece.chunk.origin.name.clone(), self.hash.clone().finish());
             self.finished.push(InputDigest { name, sha256, bytes });
@@ -98,19 +98,18 @@ impl Digests {
     }
 }
 
-struct ChunkJob<'a, Scratch, Fact> {
+struct ChunkJob<Scratch, Fact> {
     piece: Piece,
-    /// Its turn to hash.
-    digests: Option<MutexGuard<'a, Digests>>,
+    queue: HashQueue,
     document: Document,
     scratch: Scratch,
     facts: Vec<Fact>,
 }
 
-impl<Scratch: Default, Fact> Default for ChunkJob<'_, Scratch, Fact> {
+impl<Scratch: Default, Fact> Default for ChunkJob<Scratch, Fact> {
     fn default() -> Self {
-        let (piece, digests, document, scratch, facts) = Default::default();
-        Self { piece, digests, document, scratch, facts }
+        let (piece, queue, document, scratch, facts) = Default::default();
+        Self { piece, queue, document, scratch, facts }
     }
 }
 
@@ -130,7 +129,7 @@ impl<'a> Log<'a> {
     pub fn first_entry<T>(&mut self, look: impl FnOnce(&Entry) -> T) -> Result<Option<T>, Error> {
         let mut piece = Piece::default();
         while !self.take(&mut piece) && piece.chunk.len() == 0 {
-            self.digests.add(&piece);
+            self.digests.add(&piece, &mut HashQueue::default());
         }
         let piece = self.ahead.insert(piece);
         let (mut look, mut seen) = (Some(look), None);
@@ -148,31 +147,44 @@ impl<'a> Log<'a> {
     /// Has `examine` turn each entry into facts, on any thread, or refuse it with a cause. Then
     /// gives those to `fold` in order, with the file's number and the count of bytes read so far.
     pub fn check<Scratch: Default, Fact>(
-        mut self,
+        self,
         threads: usize,
         examine: impl Fn(&Entry, &mut Scratch, &mut Vec<Fact>) -> Result<(), String> + Sync,
+        fold: impl FnMut(&mut [Fact], usize, u64) -> Result<(), Error> + Send,
+    ) -> Result<Vec<InputDigest>, Error> {
+        self.check_with_hashes(
+            threads,
+            |entry, scratch, facts, _| examine(entry, scratch, facts),
+            |_, _, _| {},
+            fold,
+        )
+    }
+
+    /// Like [`Self::check`], for entries that have something of their own to hash. `examine` puts
+    /// that in a queue, which is hashed beside the file, and `conclude` takes the digests.
+    pub fn check_with_hashes<Scratch: Default, Fact>(
+        mut self,
+        threads: usize,
+        examine: impl Fn(&Entry, &mut Scratch, &mut Vec<Fact>, &mut HashQueue) -> Result<(), String>
+        + Sync,
+        conclude: impl Fn(&mut Scratch, &mut [Fact], &mut HashQueue) + Sync,
         mut fold: impl FnMut(&mut [Fact], usize, u64) -> Result<(), Error> + Send,
     ) -> Result<Vec<InputDigest>, Error> {
         let digests = Mutex::new(std::mem::take(&mut self.digests));
-        pipeline::run(
+        pipeline::run_with_turn(
             threads,
-            |job: &mut ChunkJob<Scratch, Fact>| {
-                let is_last = self.take(&mut job.piece);
-                // The turn to hash is taken before the turn to read is given up, so the pieces
-                // are hashed in order, and the next is read meanwhile.
-                job.digests = Some(lock(&digests));
-                is_last
-            },
-            |ChunkJob { piece, digests, document, scratch, facts }| {
-                digests.take().expect("it comes with the piece").add(piece);
+            |job: &mut ChunkJob<Scratch, Fact>| self.take(&mut job.piece),
+            |ChunkJob { piece, queue, document, scratch, facts }, turn| {
                 facts.clear();
                 let examined = piece.chunk.parse_each(document, |line, entry| {
-                    examine(&entry?, scratch, facts)
+                    examine(&entry?, scratch, facts, queue)
                         .map_err(|cause| piece.chunk.origin.refusal(line, cause))
                 });
                 piece.then = examined.err().or(piece.then.take());
+                turn.take(|| lock(&digests).add(piece, queue));
+                conclude(scratch, facts, queue);
                 if piece.chunk.is_large() {
-                    (piece.chunk, *scratch) = Default::default();
+                    (piece.chunk, *scratch, *queue) = Default::default();
                 }
             },
             |job| {

@@ -14,31 +14,47 @@ use crate::verdict::Error;
 /// Runs until `take` says that its job is the last, or `fold` fails. 0 threads is one a core.
 pub fn run<Job: Default>(
     threads: usize,
-    mut take: impl FnMut(&mut Job) -> bool + Send,
+    take: impl FnMut(&mut Job) -> bool + Send,
     work: impl Fn(&mut Job) + Sync,
+    fold: impl FnMut(&mut Job) -> Result<(), Error> + Send,
+) -> Result<(), Error> {
+    run_with_turn(threads, take, |job, _| work(job), fold)
+}
+
+/// Like [`run`], for work that has one step of its own to do in order. Each job must take its turn.
+pub fn run_with_turn<Job: Default>(
+    threads: usize,
+    mut take: impl FnMut(&mut Job) -> bool + Send,
+    work: impl Fn(&mut Job, Turn) + Sync,
     mut fold: impl FnMut(&mut Job) -> Result<(), Error> + Send,
 ) -> Result<(), Error> {
     let pipeline = Pipeline {
         source: Mutex::new(JobSupply { take: &mut take, taken: 0, is_empty: false }),
         work: &work,
-        sink: Mutex::new(Sink { fold: &mut fold, folded: 0, failure: None }),
-        turn: Condvar::new(),
+        fold: Mutex::new(&mut fold),
+        within_work: Turnstile::default(),
+        before_fold: Turnstile::default(),
+        failure: OnceLock::new(),
         threads,
         most_threads: OnceLock::new(),
     };
     thread::scope(|scope| pipeline.worker(scope, 1));
-    lock(&pipeline.sink).failure.take().map_or(Ok(()), Err)
+    pipeline.failure.into_inner().map_or(Ok(()), Err)
 }
 
 struct Pipeline<'a, Job> {
     source: Mutex<JobSupply<'a, Job>>,
-    work: &'a (dyn Fn(&mut Job) + Sync),
-    sink: Mutex<Sink<'a, Job>>,
-    turn: Condvar,
+    work: &'a (dyn Fn(&mut Job, Turn) + Sync),
+    fold: Mutex<&'a mut Fold<'a, Job>>,
+    within_work: Turnstile,
+    before_fold: Turnstile,
+    failure: OnceLock<Error>,
     threads: usize,
     /// Found when a second is first wanted.
     most_threads: OnceLock<usize>,
 }
+
+type Fold<'a, Job> = dyn FnMut(&mut Job) -> Result<(), Error> + Send + 'a;
 
 struct JobSupply<'a, Job> {
     take: &'a mut (dyn FnMut(&mut Job) -> bool + Send),
@@ -46,24 +62,56 @@ struct JobSupply<'a, Job> {
     is_empty: bool,
 }
 
-struct Sink<'a, Job> {
-    fold: &'a mut (dyn FnMut(&mut Job) -> Result<(), Error> + Send),
-    folded: u64,
-    failure: Option<Error>,
+/// Lets jobs through one at a time, in the order of their tickets.
+struct Turnstile {
+    /// The ticket whose turn it is, until the run fails.
+    next: Mutex<Option<u64>>,
+    moved: Condvar,
+}
+
+/// One job's place at a turnstile.
+pub struct Turn<'a> {
+    turnstile: &'a Turnstile,
+    ticket: u64,
+}
+
+impl Default for Turnstile {
+    fn default() -> Self {
+        Self { next: Mutex::new(Some(0)), moved: Condvar::new() }
+    }
+}
+
+impl Turn<'_> {
+    /// Does `step` after that of each earlier job, unless the run has failed.
+    pub fn take<T>(self, step: impl FnOnce() -> T) -> Option<T> {
+        let Turnstile { next, moved } = self.turnstile;
+        let is_early = |next: &mut Option<u64>| next.is_some_and(|next| next != self.ticket);
+        let mut next = moved.wait_while(lock(next), is_early).ok().filter(|it| it.is_some())?;
+        let outcome = step();
+        *next = Some(self.ticket + 1);
+        drop(next);
+        moved.notify_all();
+        Some(outcome)
+    }
 }
 
 impl<Job: Default> Pipeline<'_, Job> {
-    /// Thread number `number`. A panic in it stops the others and becomes an error.
+    /// Thread number `number`. Its failure, or a panic in it, stops the others.
     fn worker<'s>(&'s self, scope: &'s Scope<'s, '_>, number: usize) {
         if catch_unwind(AssertUnwindSafe(|| self.jobs(scope, number))).is_err() {
-            lock(&self.sink).failure = Some(Error::internal("a worker panicked"));
-            self.turn.notify_all();
+            _ = self.failure.set(Error::internal("a worker panicked"));
+        }
+        if self.failure.get().is_some() {
+            for Turnstile { next, moved } in [&self.within_work, &self.before_fold] {
+                *lock(next) = None;
+                moved.notify_all();
+            }
         }
     }
 
     fn jobs<'s>(&'s self, scope: &'s Scope<'s, '_>, number: usize) {
         let (mut job, mut is_newest) = (Job::default(), true);
-        loop {
+        while self.failure.get().is_none() {
             let Ok(mut source) = self.source.lock() else { return };
             if source.is_empty {
                 return;
@@ -79,18 +127,17 @@ impl<Job: Default> Pipeline<'_, Job> {
                 _ = thread::Builder::new()
                     .spawn_scoped(scope, move || self.worker(scope, number + 1));
             }
-            (self.work)(&mut job);
+            (self.work)(&mut job, Turn { turnstile: &self.within_work, ticket });
+            Turn { turnstile: &self.before_fold, ticket }.take(|| self.fold_in(&mut job));
+        }
+    }
 
-            let is_early = |sink: &mut Sink<Job>| sink.failure.is_none() && sink.folded != ticket;
-            let Ok(mut sink) = self.turn.wait_while(lock(&self.sink), is_early) else { return };
-            if sink.failure.is_none() {
-                sink.failure = (sink.fold)(&mut job).err();
-            }
-            sink.folded += 1;
-            self.turn.notify_all();
-            if sink.failure.is_some() {
-                return;
-            }
+    /// Nothing is folded after a failure.
+    fn fold_in(&self, job: &mut Job) {
+        if self.failure.get().is_none()
+            && let Err(error) = lock(&self.fold)(job)
+        {
+            _ = self.failure.set(error);
         }
     }
 

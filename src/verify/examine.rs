@@ -5,9 +5,10 @@
 use std::sync::Arc;
 
 use super::coverage::Summary;
+use crate::crypto::HashQueue;
 use crate::evidence::{
     Decision, Event, Execution, Found, Payload, Pool, Record, RecordReader, Ruling, Slots,
-    find_event,
+    fill_in_hashes, find_event,
 };
 use crate::fault::Breaches;
 use crate::id::{Id, Name};
@@ -140,27 +141,41 @@ impl EventExaminer {
 }
 
 impl RecordExaminer {
-    /// `entry` is an object.
-    pub fn examine(&mut self, entry: Value, line: u64) -> RecordFact {
+    /// `entry` is an object. Its fact is not complete before [`Self::conclude`].
+    pub fn read(&mut self, entry: Value, line: u64, queue: &mut HashQueue) -> RecordFact {
         let mut breaches = Breaches::default();
-        let record = self.reader.read(entry, &mut breaches);
-        self.judge(record, breaches, line)
+        let record = self.reader.read_unhashed(entry, queue, &mut breaches);
+        RecordFact { line, breaches, record, summary: None }
+    }
+
+    /// Gives the `facts` that were read into `queue` their hashes, and judges them.
+    pub fn conclude(&mut self, facts: &mut [RecordFact], queue: &mut HashQueue) {
+        fill_in_hashes(facts.iter_mut().map(|fact| &mut fact.record), queue);
+        for fact in facts {
+            fact.summary = self.hold(&fact.record, &mut fact.breaches);
+        }
     }
 
     /// For a record that was already read, with the `breaches` that reading it showed.
     #[inline]
     pub fn judge(&mut self, record: Record, mut breaches: Breaches, line: u64) -> RecordFact {
+        let summary = self.hold(&record, &mut breaches);
+        RecordFact { line, breaches, record, summary }
+    }
+
+    /// Holds a record to the rules that need no history, and gives its summary.
+    #[inline]
+    fn hold(&mut self, record: &Record, breaches: &mut Breaches) -> Option<Summary> {
         // A narrow decision's own ruling comes before its re-run.
         let mut first = None;
         let hold = |ruling: &_, out: &mut _| {
             first.get_or_insert(self.memo.hold_to_model(ruling, out));
         };
-        judge_record(&record, hold, &mut breaches);
-        let summary = match &record.payload {
+        judge_record(record, hold, breaches);
+        match &record.payload {
             Payload::Decision(Decision::Sealing { .. }) => first,
             Payload::Unsealed { ruling, .. } if !ruling.flags.phase.is_sealing() => first,
             _ => None,
-        };
-        RecordFact { line, breaches, record, summary }
+        }
     }
 }

@@ -51,19 +51,21 @@ pub fn check_stream(
     names: &[String],
     run: &mut Driver,
 ) -> Result<Vec<InputDigest>, Error> {
-    let examine = |entry: &Entry, examiner: &mut RecordExaminer, facts: &mut Vec<_>| {
-        let record = entry.value.as_object();
-        let record = record.ok_or_else(|| {
-            format!("a record must be an object, found {}", entry.value.describe())
-        })?;
-        facts.push(examiner.examine(record, entry.line));
-        Ok(())
-    };
+    let examine =
+        |entry: &Entry, examiner: &mut RecordExaminer, facts: &mut Vec<_>, queue: &mut _| {
+            let record = entry.value.as_object();
+            let record = record.ok_or_else(|| {
+                format!("a record must be an object, found {}", entry.value.describe())
+            })?;
+            facts.push(examiner.read(record, entry.line, queue));
+            Ok(())
+        };
     let files: Vec<_> = names.iter().map(|name| run.findings.places.files.add(name)).collect();
     // Plain files are one stream, and their records are numbered together.
     let chain = run.chain(&Id::new(""), &Id::new(""));
     let mut opening = (0, Vec::new());
-    let inputs = log.check(run.options.threads, examine, |facts, file, bytes| {
+    let (threads, conclude) = (run.options.threads, RecordExaminer::conclude);
+    let inputs = log.check_with_hashes(threads, examine, conclude, |facts, file, bytes| {
         if opening.0 != file {
             opening = (file, Vec::new());
         }

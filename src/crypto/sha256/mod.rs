@@ -8,11 +8,13 @@ mod definition;
 #[cfg_attr(target_arch = "aarch64", path = "arm.rs")]
 mod kernel;
 mod portable;
+mod queue;
 #[cfg(test)]
 mod tests;
 
 use super::digest::Digest;
 use constants::{Block, HashState, INITIAL};
+pub use queue::HashQueue;
 
 /// The digest of a whole message.
 pub fn sha256(message: &[u8]) -> Digest {
@@ -38,7 +40,16 @@ impl Sha256 {
     }
 
     /// Appends to the message.
-    pub fn update(&mut self, mut bytes: &[u8]) {
+    pub fn update(&mut self, bytes: &[u8]) {
+        self.append(bytes, compress);
+    }
+
+    /// Appends to the message, and in the same time hashes those that wait in `queue`.
+    pub(crate) fn update_beside(&mut self, bytes: &[u8], queue: &mut HashQueue) {
+        self.append(bytes, |state, blocks| queue.compress_beside(state, blocks));
+    }
+
+    fn append(&mut self, mut bytes: &[u8], compress_bulk: impl FnOnce(&mut HashState, &[Block])) {
         let filled = (self.length % 64) as usize;
         self.length += bytes.len() as u64;
         if filled > 0 {
@@ -51,7 +62,7 @@ impl Sha256 {
             bytes = rest;
         }
         let (blocks, tail) = bytes.as_chunks();
-        compress(&mut self.state, blocks);
+        compress_bulk(&mut self.state, blocks);
         self.pending[..tail.len()].copy_from_slice(tail);
     }
 
@@ -68,21 +79,32 @@ impl Default for Sha256 {
     }
 }
 
-/// FIPS 180-4, 5.1.1: the last partial block, a one bit, zeros, and the length in bits.
+/// FIPS 180-4, 5.1.1: a one bit, zeros, and the length in bits. The number says how many of the
+/// bytes follow a message of this `length`.
+#[inline]
+fn padding(length: u64) -> ([u8; 72], usize) {
+    let (mut bytes, filled) = ([0; 72], (length % 64) as usize);
+    let count = (filled + 9).next_multiple_of(64) - filled;
+    bytes[0] = 0x80;
+    bytes[count - 8..count].copy_from_slice(&(length << 3).to_be_bytes());
+    (bytes, count)
+}
+
+/// `tail` is the message's last, partial block.
 fn pad_and_finish(
     mut state: HashState,
     tail: &[u8],
     length: u64,
     compress: impl Fn(&mut HashState, &[Block]),
 ) -> Digest {
-    let mut buffer = [0; 128];
-    let padded = &mut buffer[..(tail.len() + 9).next_multiple_of(64)];
-    padded[..tail.len()].copy_from_slice(tail);
-    padded[tail.len()] = 0x80;
-    let length_at = padded.len() - 8;
-    padded[length_at..].copy_from_slice(&(length << 3).to_be_bytes());
-    compress(&mut state, padded.as_chunks().0);
+    let (mut buffer, (bytes, count)) = ([0; 64 + 72], padding(length));
+    buffer[..tail.len()].copy_from_slice(tail);
+    buffer[tail.len()..][..bytes.len()].copy_from_slice(&bytes);
+    compress(&mut state, buffer[..tail.len() + count].as_chunks().0);
+    digest_of(state)
+}
 
+fn digest_of(state: HashState) -> Digest {
     let mut digest = [0; 32];
     digest.copy_from_slice(state.map(u32::to_be_bytes).as_flattened());
     Digest(digest)
@@ -94,4 +116,24 @@ fn compress(state: &mut HashState, blocks: &[Block]) {
         return kernel.compress(state, blocks);
     }
     portable::compress(state, blocks);
+}
+
+/// Whether [`compress_two`] is faster than one message after the other.
+fn can_compress_two() -> bool {
+    #[cfg(all(feature = "kernels", target_arch = "x86_64"))]
+    if kernel::Kernel::detect().is_some() {
+        return true;
+    }
+    false
+}
+
+/// Compresses as many blocks of each of two messages.
+fn compress_two(states: [&mut HashState; 2], blocks: [&[Block]; 2]) {
+    #[cfg(all(feature = "kernels", target_arch = "x86_64"))]
+    if let Some(kernel) = kernel::Kernel::detect() {
+        return kernel.compress_two(states, blocks);
+    }
+    for (state, blocks) in states.into_iter().zip(blocks) {
+        compress(state, blocks);
+    }
 }

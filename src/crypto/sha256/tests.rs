@@ -31,6 +31,28 @@ fn pieces_give_the_digest_of_the_whole() {
     }
 }
 
+#[test]
+fn messages_that_are_hashed_beside_another_have_their_own_digests() {
+    let (mut rng, mut queue) = (Rng(3), HashQueue::default());
+    for length in (0..300).chain([20_000]) {
+        let others = [length, rng.below(900), rng.below(70)].map(|length| rng.bytes(length));
+        let mut expected = Vec::new();
+        for other in &others {
+            let (head, tail) = other.split_at(rng.below(other.len() + 1));
+            queue.add(head, tail);
+            queue.skip();
+            expected.extend([Some(sha256(other)), None]);
+        }
+        let long_length = rng.below(2000);
+        let (long, mut hash) = (rng.bytes(long_length), Sha256::new());
+        let (first, second) = long.split_at(rng.below(long.len().min(100) + 1));
+        hash.update(first);
+        hash.update_beside(second, &mut queue);
+        assert_eq!(hash.finish(), sha256(&long));
+        assert_eq!(Vec::from_iter(queue.digests()), expected);
+    }
+}
+
 fn assert_equals_the_definition(compress: impl Fn(&mut HashState, &[Block])) {
     let mut block: Block = Rng(2).bytes(64).try_into().unwrap();
     let (mut found, mut expected) = (INITIAL, INITIAL);

@@ -19,36 +19,53 @@ impl Kernel {
 
     pub fn compress(&self, state: &mut HashState, blocks: &[Block]) {
         // SAFETY: `self` exists, so the processor has the features that `compress` enables.
-        unsafe { compress(state, blocks) }
+        unsafe { compress([state], [blocks]) }
+    }
+
+    pub fn compress_two(&self, states: [&mut HashState; 2], blocks: [&[Block]; 2]) {
+        assert_eq!(blocks[0].len(), blocks[1].len());
+        // SAFETY: as above.
+        unsafe { compress(states, blocks) }
     }
 }
 
+/// Compresses `N` messages of equally many blocks in step, so that their rounds overlap.
 #[target_feature(enable = "sha,sse4.1")]
-fn compress(state: &mut HashState, blocks: &[Block]) {
+fn compress<const N: usize>(states: [&mut HashState; N], messages: [&[Block]; N]) {
     // The instructions keep the working variables in these two groups, highest lane first.
-    let [a, b, c, d, e, f, g, h] = *state;
-    let (mut abef, mut cdgh) = (vector([f, e, b, a]), vector([h, g, d, c]));
+    let mut groups = states.each_ref().map(|state| {
+        let [a, b, c, d, e, f, g, h] = **state;
+        (vector([f, e, b, a]), vector([h, g, d, c]))
+    });
 
-    for block in blocks {
-        let before = (abef, cdgh);
-        // The next sixteen words of the message schedule.
-        let quarters = block.as_chunks().0;
-        let mut w = [0, 1, 2, 3].map(|i| big_endian_words(&quarters[i]));
+    for at in 0..messages[0].len() {
+        let before = groups;
+        // The next sixteen words of each message's schedule.
+        let mut schedules = messages.map(|blocks| {
+            let quarters = blocks[at].as_chunks().0;
+            [0, 1, 2, 3].map(|i| big_endian_words(&quarters[i]))
+        });
         for k in K.as_chunks().0 {
-            let wk = _mm_add_epi32(w[0], vector(*k));
-            cdgh = _mm_sha256rnds2_epu32(cdgh, abef, wk);
-            abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_unpackhi_epi64(wk, wk));
+            for ((abef, cdgh), w) in groups.iter_mut().zip(&mut schedules) {
+                let wk = _mm_add_epi32(w[0], vector(*k));
+                *cdgh = _mm_sha256rnds2_epu32(*cdgh, *abef, wk);
+                *abef = _mm_sha256rnds2_epu32(*abef, *cdgh, _mm_unpackhi_epi64(wk, wk));
 
-            let seven_back = _mm_alignr_epi8::<4>(w[3], w[2]);
-            let partial = _mm_add_epi32(_mm_sha256msg1_epu32(w[0], w[1]), seven_back);
-            w = [w[1], w[2], w[3], _mm_sha256msg2_epu32(partial, w[3])];
+                let seven_back = _mm_alignr_epi8::<4>(w[3], w[2]);
+                let partial = _mm_add_epi32(_mm_sha256msg1_epu32(w[0], w[1]), seven_back);
+                *w = [w[1], w[2], w[3], _mm_sha256msg2_epu32(partial, w[3])];
+            }
         }
-        abef = _mm_add_epi32(abef, before.0);
-        cdgh = _mm_add_epi32(cdgh, before.1);
+        for ((abef, cdgh), before) in groups.iter_mut().zip(before) {
+            *abef = _mm_add_epi32(*abef, before.0);
+            *cdgh = _mm_add_epi32(*cdgh, before.1);
+        }
     }
 
-    let ([f, e, b, a], [h, g, d, c]) = (lanes(abef), lanes(cdgh));
-    *state = [a, b, c, d, e, f, g, h];
+    for (state, (abef, cdgh)) in states.into_iter().zip(groups) {
+        let ([f, e, b, a], [h, g, d, c]) = (lanes(abef), lanes(cdgh));
+        *state = [a, b, c, d, e, f, g, h];
+    }
 }
 
 #[target_feature(enable = "sse4.1")]
