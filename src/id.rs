@@ -54,13 +54,20 @@ impl Id {
     }
 
     /// Whether this is the string `text`.
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
-        *self == Self::new(text)
+        match &self.0 {
+            Form::Short(length, bytes) => bytes[..usize::from(*length)] == *text.as_bytes(),
+            Form::Digest(digest) => Digest::from_hex(text) == Some(*digest),
+            Form::Long(own) => **own == *text,
+        }
     }
 
     pub fn text(&self) -> Cow<'_, str> {
         match &self.0 {
-            Form::Short(length, bytes) => String::from_utf8_lossy(&bytes[..usize::from(*length)]),
+            Form::Short(length, bytes) => {
+                str::from_utf8(&bytes[..usize::from(*length)]).expect("it was a string").into()
+            }
             Form::Digest(digest) => digest.to_string().into(),
             Form::Long(text) => Cow::Borrowed(text),
         }
@@ -106,6 +113,7 @@ mod tests {
         for a in &texts {
             assert_eq!((Id::new(a).text(), Id::new(a).is_empty()), (a.into(), a.is_empty()));
             texts.iter().for_each(|b| assert_eq!(Id::new(a) == Id::new(b), a == b));
+            texts.iter().for_each(|b| assert_eq!(Id::new(a).is(b), a == b));
         }
     }
 }

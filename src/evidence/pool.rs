@@ -9,12 +9,14 @@ use super::ruling::{Flags, Ruling};
 use crate::id::{Id, Name};
 use crate::member::{Member, Misfit};
 
-const SLOT_BITS: u32 = 12;
+const SLOT_BITS: u32 = 11;
+/// A value may lie in any of this many slots, so that two with one hash do not push each other out.
+const NEIGHBOURS: usize = 4;
 /// The ruling in a longer text is read each time, so that the pool stays small.
 const MAX_TEXT: usize = 2048;
 
 /// A cache in which a newer value takes the slot of an older one.
-pub struct Slots<T>(Vec<Option<Box<T>>>);
+pub struct Slots<T>(Vec<Option<T>>);
 
 #[derive(Default)]
 pub struct Pool {
@@ -23,8 +25,9 @@ pub struct Pool {
 }
 
 struct KnownRuling {
-    /// Its plan and outcomes, as they were written.
-    texts: [Box<[u8]>; 2],
+    flags: Flags,
+    /// Its plan and then its outcomes, as they were written.
+    text: Box<[u8]>,
     ruling: Arc<Ruling>,
 }
 
@@ -35,32 +38,37 @@ impl<T> Default for Slots<T> {
 }
 
 impl<T> Slots<T> {
-    /// The value in the slot of `hash` if it `fits`, and else a new one in its place.
+    /// The value near `hash` that `fits`, and else a new one.
     #[inline]
     pub fn get_or(&mut self, hash: u64, fits: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> &T {
-        let slot = self.slot(hash);
-        slot.take_if(|known| !fits(known));
-        slot.get_or_insert_with(|| Box::new(new()))
+        self.slot(hash, fits).get_or_insert_with(new)
     }
 
+    /// The slot of the value that `fits`, or else an empty one.
     #[inline]
-    fn slot(&mut self, hash: u64) -> &mut Option<Box<T>> {
+    fn slot(&mut self, hash: u64, fits: impl Fn(&T) -> bool) -> &mut Option<T> {
         if self.0.is_empty() {
-            self.0.resize_with(1 << SLOT_BITS, || None);
+            self.0.resize_with((1 << SLOT_BITS) + NEIGHBOURS, || None);
         }
-        &mut self.0[(hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize]
+        let first = (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
+        let near = &mut self.0[first..first + NEIGHBOURS];
+        let at =
+            near.iter().position(|slot| slot.as_ref().is_none_or(&fits)).unwrap_or_else(|| {
+                near[0] = None;
+                0
+            });
+        &mut near[at]
     }
 }
 
 impl Pool {
     #[inline]
     pub fn name(&mut self, text: &str) -> Name {
-        let id = Id::new(text);
+        let new = || Arc::new(Id::new(text));
         if text.len() > MAX_TEXT {
-            return Arc::new(id);
+            return new();
         }
-        let hash = mix(0, text.as_bytes());
-        self.names.get_or(hash, |known| **known == id, || Arc::new(id.clone())).clone()
+        self.names.get_or(mix(0, text.as_bytes()), |known| known.is(text), new).clone()
     }
 
     /// What [`Ruling::read`] gives.
@@ -80,25 +88,33 @@ impl Pool {
         let Flags { profile, verdict, phase, governed, narrower_present, .. } = flags;
         let seed =
             [profile as u8, verdict as u8, phase as u8, governed as u8, narrower_present as u8];
-        let slot = self.rulings.slot(mix(mix(mix(0, &seed), plan), outcomes));
-        if let Some(KnownRuling { texts, ruling }) = slot.as_deref()
-            && ruling.flags == flags
-            && *texts[0] == *plan
-            && *texts[1] == *outcomes
-        {
-            return Ok(ruling.clone());
-        }
-        let (texts, ruling) = ([plan.into(), outcomes.into()], read()?);
-        *slot = Some(Box::new(KnownRuling { texts, ruling: ruling.clone() }));
-        Ok(ruling)
+        // An array ends where its brackets close, so two texts can be joined in only one way.
+        let fits = |known: &KnownRuling| {
+            known.flags == flags
+                && known.text.split_at_checked(plan.len()) == Some((plan, outcomes))
+        };
+        let slot = self.rulings.slot(mix(mix(mix(0, &seed), plan), outcomes), fits);
+        let known = match slot {
+            Some(known) => known,
+            None => slot.insert(KnownRuling {
+                flags,
+                text: [plan, outcomes].concat().into(),
+                ruling: read()?,
+            }),
+        };
+        Ok(known.ruling.clone())
     }
 }
 
 /// A quick hash, which only picks a slot.
 #[inline]
 fn mix(hash: u64, bytes: &[u8]) -> u64 {
-    let (words, rest) = bytes.as_chunks();
-    let words = words.iter().map(|&word| u64::from_le_bytes(word));
-    let all = words.chain(rest.iter().map(|&byte| u64::from(byte)));
-    all.fold(hash, |hash, word| hash.rotate_left(7).wrapping_add(word))
+    let add = |hash: u64, word| hash.rotate_left(7).wrapping_add(word);
+    match bytes.last_chunk() {
+        Some(last) => {
+            let words = bytes.as_chunks().0.iter().chain([last]);
+            words.map(|&word| u64::from_le_bytes(word)).fold(hash, add)
+        }
+        None => bytes.iter().map(|&byte| byte.into()).fold(hash, add),
+    }
 }
