@@ -45,7 +45,18 @@ pub fn members<'a, const N: usize>(object: Value<'a>, names: [&'static str; N]) 
 /// Binds a variable to each member of the same name: `let_members!(event => phase, seal_ref)`.
 macro_rules! let_members {
     ($object:expr => $($name:ident),+) => {
-        let [$($name),+] = $crate::member::members($object, [$(stringify!($name)),+]);
+        let [$($name),+] = {
+            let all = $object.members_by_bytes();
+            $(let mut $name = $crate::member::Member { name: stringify!($name), value: None };)+
+            // Each name is a constant here, so comparing it takes no call.
+            for (name, value) in all {
+                match name {
+                    $(_ if name == stringify!($name).as_bytes() => $name.value = Some(value),)+
+                    _ => {}
+                }
+            }
+            [$($name),+]
+        };
     };
 }
 pub(crate) use let_members;

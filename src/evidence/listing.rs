@@ -4,6 +4,7 @@ mod digest;
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::HashSet;
+use std::fmt::Write as _;
 use std::fs::{self, DirEntry};
 use std::io::ErrorKind::PermissionDenied;
 use std::path::{Path, PathBuf};
@@ -115,19 +116,23 @@ impl Batch {
         [Suffix::Signed, Suffix::Unsigned].into_iter().find(|&suffix| self.has(suffix))
     }
 
-    fn file_name(&self, suffix: Suffix) -> String {
+    /// The file's name, after `folder`.
+    fn name_after(&self, folder: &str, suffix: Suffix) -> String {
         let (first, last) = self.range;
         let (first_width, last_width) = (usize::from(self.widths.0), usize::from(self.widths.1));
-        format!("{first:0first_width$}-{last:0last_width$}{}", suffix.text())
+        let length = folder.len() + first_width + 1 + last_width + suffix.text().len();
+        let mut name = String::with_capacity(length);
+        _ = write!(name, "{folder}{first:0first_width$}-{last:0last_width$}{}", suffix.text());
+        name
     }
 
     pub fn path(&self, suffix: Suffix) -> PathBuf {
-        self.folder.path.join(self.file_name(suffix))
+        self.folder.path.join(self.name_after("", suffix))
     }
 
     /// With `/` between names on every system.
     pub fn path_below_root(&self, suffix: Suffix) -> String {
-        [self.folder.from_root.as_str(), &self.file_name(suffix)].concat()
+        self.name_after(&self.folder.from_root, suffix)
     }
 
     /// The name of its folder, which names its chain, unless that folder is the root.

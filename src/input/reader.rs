@@ -31,7 +31,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn open(path: &Path, framing: Framing) -> Result<Self, Error> {
         let file = File::open(path).map_err(|error| Error::unreadable(path.display(), error))?;
-        Ok(Self::new(path.display().to_string(), Source::file(file), framing))
+        Ok(Self::new(path.to_string_lossy().into(), Source::file(file), framing))
     }
 
     pub(super) fn new(name: String, source: Source<'a>, framing: Framing) -> Self {

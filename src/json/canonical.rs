@@ -32,8 +32,12 @@ impl Value<'_> {
     /// Writes an object, less the member `omitted`.
     pub fn write_canonical_without(self, omitted: Option<&str>, out: &mut String) {
         let mut members: Vec<_> = self.members().filter(|m| Some(m.0) != omitted).collect();
-        // Section 3.2.3: by UTF-16 unit, which is not the order of `str`.
-        members.sort_unstable_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16()));
+        // Section 3.2.3: by UTF-16 unit, which beyond ASCII is not the order of `str`.
+        if members.iter().all(|(name, _)| name.is_ascii()) {
+            members.sort_unstable_by_key(|&(name, _)| name);
+        } else {
+            members.sort_unstable_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16()));
+        }
         out.push('{');
         for (i, (name, value)) in members.into_iter().enumerate() {
             out.push_str(if i > 0 { "," } else { "" });

@@ -117,6 +117,12 @@ impl<'a> Value<'a> {
         self.pairs().map(|(name, value)| (name.text(), value))
     }
 
+    /// Like [`Self::members`], for a caller that only compares the names.
+    #[inline(always)]
+    pub fn members_by_bytes(self) -> impl Iterator<Item = (&'a [u8], Self)> {
+        self.pairs().map(|(name, value)| (name.bytes(), value))
+    }
+
     #[inline(always)]
     pub fn get(self, name: &str) -> Option<Self> {
         self.pairs().find(|(other, _)| other.is(name)).map(|(_, value)| value)

@@ -15,6 +15,7 @@ const DIGIT_BITS: usize = 10;
 const HALF: usize = 1 << (DIGIT_BITS - 1);
 /// One bit more than a scalar has, for the carry out of a negative digit.
 const DIGITS: usize = 257_usize.div_ceil(DIGIT_BITS);
+const _: () = assert!(2 * DIGITS <= 64, "a word has a bit for each point of a sum");
 
 /// The definition: double and add, from the highest bit down.
 pub fn bit_by_bit(u: &U256, v: &U256, q: &Affine) -> Jacobian {
@@ -98,16 +99,22 @@ impl Multiples {
 
     /// Adds to the list points whose sum is `scalar` times the point: one for each digit but 0.
     fn push_multiples(&self, scalar: &U256, points: &mut Vec<Affine>) {
-        let mut carry = 0;
+        let (mut carry, mut negative) = (0, 0_u64);
         for (place, row) in self.rows.iter().enumerate() {
             let digit = bits_at(scalar, place * DIGIT_BITS) + carry;
             // A digit above HALF is written as digit - 2 HALF, and one more in the next place.
             carry = usize::from(digit > HALF);
             let size = digit.min(2 * HALF - digit);
             if size > 0 {
-                let point = row[size - 1];
-                points.push([point, point.negated()][carry]);
+                negative |= (carry as u64) << points.len();
+                points.push(row[size - 1]);
             }
+        }
+        // The tables outgrow the cache. With no work between the fetches, their waits overlap.
+        while negative != 0 {
+            let point = &mut points[negative.trailing_zeros() as usize];
+            *point = point.negated();
+            negative &= negative - 1;
         }
     }
 }

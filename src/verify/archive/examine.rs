@@ -134,7 +134,7 @@ impl BatchExaminer {
         let records = Vec::from_iter(
             lines.into_iter().map(|it| self.records.judge(it.record, it.breaches, it.number)),
         );
-        let data_path = batch.path(Suffix::Data).display().to_string();
+        let data_path = batch.path(Suffix::Data).to_string_lossy().into();
         let signer = None;
         Ok(Examined { files, data_path, of_attestation, of_data, extent, records, signer, signed })
     }
