@@ -25,7 +25,7 @@ fn transcript(exit: i32, commands: &[&str]) -> String {
 #[test]
 fn every_quick_pin_is_reproduced() {
     let text = transcript(0, &[""]);
-    assert!(text.contains("42 of 42 configurations match their pins"));
+    assert!(text.contains("47 of 47 configurations match their pins"));
     insta::assert_snapshot!(text);
 }
 
@@ -50,6 +50,17 @@ fn counterexamples() {
     let text = transcript(1, &commands);
     assert!(text.contains("NoDirectBind: a shortest counterexample has 9 steps."));
     insta::assert_snapshot!(text);
+}
+
+#[test]
+fn the_lifecycle_says_which_half_was_proved_and_shows_a_log_that_breaks_it() {
+    let holds =
+        transcript(0, &["lifecycle --set Search=floors", "lifecycle --set Search=loadings"]);
+    let broken = transcript(1, &["lifecycle --config reused-seal", "lifecycle --config all-firm"]);
+    let refused = transcript(2, &["lifecycle --set Without=plan.1", "lifecycle --set Search=all"]);
+    assert!(broken.contains("BROKEN in point 2") && broken.contains("accused of = thresholds.3"));
+    let page = sealcheck::explain(Some("lifecycle")).unwrap();
+    insta::assert_snapshot!([holds, broken, refused, page].join("\n"));
 }
 
 #[test]
@@ -99,7 +110,7 @@ fn a_drawing_marks_the_counterexample() {
 fn the_list() {
     insta::assert_snapshot!(transcript(0, &["--list"]));
     let (code, json) = prove("--list --format json");
-    assert_eq!((code, json.matches(r#""model": "#).count()), (0, 8));
+    assert_eq!((code, json.matches(r#""model": "#).count()), (0, 9));
 }
 
 #[test]

@@ -10,6 +10,7 @@ pub const ENTRY: ModelEntry = ModelEntry {
     name: "ballot",
     about: "Do talliers agree, and approve only what enough voters want?",
     shows: "Talliers agree, and approve only what enough voters want.",
+    shows_in_part: None,
     constants: &[
         ("Voters", Domain::Number(1, 64), "4"),
         ("Talliers", Domain::UpTo(1, "Voters"), "2"),

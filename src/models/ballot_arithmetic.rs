@@ -10,6 +10,7 @@ pub const ENTRY: ModelEntry = ModelEntry {
     name: "ballot-arithmetic",
     about: "Does fixed-point arithmetic decide every ballot as exact arithmetic does?",
     shows: "Fixed-point arithmetic decides every ballot as exact arithmetic does.",
+    shows_in_part: None,
     constants: &[
         ("MaxEligible", Domain::Number(0, 64), "64"),
         ("MinTimeout", Domain::Number(0, 255), "2"),

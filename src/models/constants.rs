@@ -18,6 +18,8 @@ pub enum Domain {
     /// One or more numbers from 0 to this.
     Set(u32),
     OneOf(&'static [&'static str]),
+    /// One of too many words to list, with a description of them.
+    Described(&'static [&'static str], &'static str),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,7 +71,7 @@ impl Constants {
                 let members = text.split(',').map(|member| number(member.trim(), 0, max));
                 ConstantValue::Set(members.collect::<Option<_>>()?)
             }
-            Domain::OneOf(words) => {
+            Domain::OneOf(words) | Domain::Described(words, _) => {
                 let place = words.iter().position(|word| is_same_name(word, text))?;
                 ConstantValue::Word(place, words[place])
             }
@@ -99,6 +101,11 @@ impl Constants {
         members
     }
 
+    pub fn word(&self, name: &str) -> &'static str {
+        let ConstantValue::Word(_, word) = self.get(name) else { panic!("{name} is not a word") };
+        word
+    }
+
     /// The place of the constant's value among the words of its range.
     pub fn choice(&self, name: &str) -> usize {
         let ConstantValue::Word(place, _) = self.get(name) else { panic!("{name} is not a word") };
@@ -114,6 +121,7 @@ impl fmt::Display for Domain {
             Self::UpTo(min, other) => write!(f, "from {min} to {other}"),
             Self::Set(max) => write!(f, "numbers from 0 to {max}, with commas between"),
             Self::OneOf(words) => write!(f, "one of {}", words.join(", ")),
+            Self::Described(_, description) => f.write_str(description),
         }
     }
 }

@@ -15,6 +15,7 @@ pub const ENTRY: ModelEntry = ModelEntry {
     name: "DistributedCBF",
     about: "Can the same funds be spent twice across a failover?",
     shows: "The same funds are never spent twice, even across a failover.",
+    shows_in_part: None,
     constants: &[
         ("N", Domain::Number(1, MAX_N as u32), "2"),
         ("InitialPool", Domain::Number(0, 255), "2"),

@@ -11,6 +11,8 @@ pub struct ModelEntry {
     pub about: &'static str,
     /// The answer, as a plain sentence that is true of any instance whose properties all hold.
     pub shows: &'static str,
+    /// In its stead, where one instance gives only a part of the answer.
+    pub shows_in_part: Option<fn(&Constants) -> &'static str>,
     pub constants: &'static [Constant],
     /// The first is the default.
     pub configs: &'static [Config],
@@ -57,6 +59,11 @@ impl Instance {
     pub fn changes(&self) -> impl Iterator<Item = &(&'static str, ConstantValue)> {
         let plain = self.model.instance(Some(self.config), &[]).expect("a configuration");
         self.constants.0.iter().filter(move |constant| !plain.constants.0.contains(constant))
+    }
+
+    /// What is proved if every property of this instance holds.
+    pub fn shows(&self) -> &'static str {
+        self.model.shows_in_part.map_or(self.model.shows, |shows| shows(&self.constants))
     }
 
     pub fn check(&self, budget: Budget) -> Result<CheckResult, Stopped> {

@@ -9,6 +9,7 @@ pub const ENTRY: ModelEntry = ModelEntry {
     name: "FtraBoundary",
     about: "Can something irreversible be executed without review?",
     shows: "A dangerous operation is executed only if it was approved, or cleared within set limits.",
+    shows_in_part: None,
     constants: &[
         ("CONFIDENCE_DEFER_FLOOR", Domain::Number(0, 1000), "70"),
         ("CONFIDENCE_ALLOW_FLOOR", Domain::Number(0, 1000), "95"),

@@ -9,6 +9,7 @@ pub const ENTRY: ModelEntry = ModelEntry {
     name: "heartbeat",
     about: "Is a silent neighbour declared dead, and only after its timeout?",
     shows: "A silent neighbour is declared dead, and only after its timeout.",
+    shows_in_part: None,
     constants: &[
         ("Neighbors", Domain::Number(1, 64), "3"),
         ("Timeout", Domain::Number(1, 65535), "5"),

@@ -11,6 +11,7 @@ pub const ENTRY: ModelEntry = ModelEntry {
     name: "LangGraphHarness",
     about: "Can the agent trade without authority, or use a ticket twice?",
     shows: "The agent never trades without authority, and never uses a ticket twice.",
+    shows_in_part: None,
     constants: &[
         ("MaxTurns", Domain::Number(1, MAX_TURNS as u32), "3"),
         ("MaxLoopCount", Domain::Number(0, 255), "3"),

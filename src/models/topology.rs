@@ -9,6 +9,7 @@ pub const ENTRY: ModelEntry = ModelEntry {
     name: "topology",
     about: "Does each module end up electing its nearest live neighbours?",
     shows: "Each module ends up electing its nearest live neighbours.",
+    shows_in_part: None,
     constants: &[
         ("Modules", Domain::Number(2, 64), "4"),
         ("K", Domain::Number(1, 65535), "2"),

@@ -1,5 +1,6 @@
 //! One run of `prove`: one configuration against its properties, or all against their pins.
 
+pub mod lifecycle;
 pub mod pins;
 pub mod registry;
 

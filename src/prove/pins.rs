@@ -118,6 +118,20 @@ const TABLES: &[(&str, &str, &[Row])] = &[
         ("timeout-one",    "", &[18_939_165, 9_306_342, 3_648_204, 5_723_499],
             &[("TickStepEdges", 0)]),
     ]),
+    ("lifecycle", "NeverPasses UnfinishedIsCounted", &[
+        ("anything",       "", &[21_589, 104_184, 13], &[]),
+        ("anything-large", "", &[576_520], &[]),
+        ("reused-seal",    "", &[5_427, 16_358, 13], &[("NeverPasses", 3)]),
+    ]),
+    ("lifecycle", "NeverDoubts NothingIsLeftInFlight", &[
+        ("honest",       "", &[15_053, 49_245, 17], &[]),
+        ("honest-large", "", &[147_685], &[]),
+    ]),
+    ("lifecycle", "NeverAccuses", &[
+        ("faults",       "", &[46_171, 154_437, 21], &[]),
+        ("faults-large", "", &[2_015_790], &[]),
+        ("all-firm",     "", &[539, 2_370, 13], &[("NeverAccuses", 3)]),
+    ]),
 ];
 
 pub fn pins() -> impl Iterator<Item = Pin> {
@@ -152,9 +166,13 @@ pub fn properties_of(model: &ModelEntry) -> Vec<Judgement> {
 }
 
 impl Pin {
+    pub fn states(&self) -> u64 {
+        self.counts[0]
+    }
+
     /// Whether a bare `prove` runs it.
     pub fn is_quick(&self) -> bool {
-        self.counts[0] < if self.instance.model.is_sweep { 100_000_000 } else { 100_000 }
+        self.states() < if self.instance.model.is_sweep { 100_000_000 } else { 100_000 }
     }
 
     /// Whether the configuration has a safeguard removed, so that it must break something.

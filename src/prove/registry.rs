@@ -1,5 +1,6 @@
 //! Every model that `prove` knows. A new one needs a line here, and a table in `pins`.
 
+use super::lifecycle;
 use crate::models::constants::find_named;
 use crate::models::entry::{Instance, ModelEntry};
 use crate::models::{
@@ -16,6 +17,7 @@ pub const MODELS: &[&ModelEntry] = &[
     &ballot::ENTRY,
     &topology::ENTRY,
     &ballot_arithmetic::ENTRY,
+    &lifecycle::ENTRY,
 ];
 
 /// The error says what is wrong, and what would be right.

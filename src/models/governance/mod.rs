@@ -23,6 +23,7 @@ pub const ENTRY: ModelEntry = ModelEntry {
     name: "governance",
     about: "Can a request be executed without a seal from every tier?",
     shows: "Nothing is executed without a seal, and a full seal needs a pass from every tier.",
+    shows_in_part: None,
     constants: &[
         ("Variant", Domain::OneOf(Variant::NAMES), "gated"),
         ("Region", Domain::OneOf(Region::NAMES), "universal"),

@@ -30,7 +30,7 @@ fn assert_reproduced(pins: impl Iterator<Item = Pin>, count: usize) {
 #[test]
 #[ignore = "needs a release build"]
 fn the_large_pins_are_reproduced() {
-    assert_reproduced(pins().filter(|pin| !pin.is_quick()), 3);
+    assert_reproduced(pins().filter(|pin| !pin.is_quick()), 6);
 }
 
 #[test]

@@ -6,8 +6,23 @@ use super::layout::{setting, write_table};
 use crate::explore::{Judgement, PropertyKind};
 use crate::models::constants::is_same_name;
 use crate::models::entry::ModelEntry;
+use crate::prove::lifecycle;
 use crate::prove::pins::{pins, properties_of};
 use crate::prove::registry::MODELS;
+
+const LIFECYCLE: &str = "\
+The gateway promises that each action ran once, under its own seal and in time, for a sound
+decision; that the records of a request agree; that each debit was confirmed or rolled back, once;
+and that no floor changed without a loading of thresholds. SPEC.md, \"The promise\", is exact.
+
+Three searches feed logs to the very functions with which verify judges a stream:
+  --config anything  A writer may append any record at all. No broken promise may pass.
+  --config honest    A gateway logs the truth, and nothing goes wrong. It must get no finding.
+  --config faults    It also crashes, loses records, restarts and so on. It must not be accused.
+
+The logs are of any length, but are made from few values: at most two seals, decisions, debits,
+actions and streams at a time. The faults are those seen in the gateway's source, which was not run.
+";
 
 /// The page on the model or property with this name, such as `governance`, `NoDirectBind` or `P5`.
 /// A property that several models have gets a page for each.
@@ -41,6 +56,9 @@ fn answers_to(property: &Judgement, name: &str) -> bool {
 
 fn write_model(out: &mut dyn Write, model: &ModelEntry) -> io::Result<()> {
     writeln!(out, "{}: {}\n", model.name, model.about)?;
+    if model.name == lifecycle::ENTRY.name {
+        writeln!(out, "{LIFECYCLE}")?;
+    }
     writeln!(
         out,
         "What a pass shows, of the model and not of a running system\n  {}\n",

@@ -95,11 +95,7 @@ fn write_run(out: &mut dyn Write, run: &Run, reason: Reason) -> io::Result<()> {
     writeln!(out, "sealcheck prove: {}", headline(reason))?;
     match reason {
         Reason::ModelHolds => {
-            writeln!(
-                out,
-                "Proved of this model, at these constants:\n  {}\n",
-                instance.model.shows
-            )?;
+            writeln!(out, "Proved of this model, at these constants:\n  {}\n", instance.shows())?;
         }
         Reason::ModelViolated if run.is_control() => writeln!(out, "{ONE_CONTROL}\n")?,
         Reason::ModelViolated => {
