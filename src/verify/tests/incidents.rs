@@ -1,10 +1,13 @@
 //! Which findings make one incident, and what is told of each.
 
-use super::archives::check_batches;
+use std::collections::BTreeSet;
+
+use super::archives::{check_batches, check_folder};
 use super::clauses::payload::*;
 use super::clauses::{hashed, texts};
 use super::gateway::{batches, digest, successor, with_digests};
-use super::{check, options, saved};
+use super::{Scratch, check, options, saved};
+use crate::rng::Rng;
 use crate::{Audit, Finding, Format, Mode, Options, Start};
 
 /// The seven records of a payment that runs, a second apart from `start`.
@@ -225,5 +228,44 @@ fn no_start_is_advised_that_would_pass_over_a_hole() {
     ] {
         let text = written(&audit, Format::Text);
         assert!(text.contains("0 to 1 are missing") && !text.contains("--from-seq"), "{text}");
+    }
+}
+
+#[test]
+fn every_finding_of_a_jumbled_log_is_in_one_incident_whatever_the_limit() {
+    let mut rng = Rng(21);
+    for round in 0..120 {
+        let start = |number| 0.4 * HOUR * number as f64;
+        let mut payloads = Vec::from_iter((0..6).flat_map(|it| payment(it, 2.0, start(it))));
+        for _ in 0..rng.below(8) {
+            payloads.insert(rng.below(payloads.len()), rng.pick(&payloads).clone());
+        }
+        let mut log = hashed(&payloads);
+        for _ in 0..rng.below(5) {
+            let at = rng.below(log.len());
+            match rng.below(3) {
+                0 => _ = log.remove(at),
+                1 => log[at] = log[at].replace("pay\\", "give\\"),
+                _ => log.insert(rng.below(log.len()), log[at].clone()),
+            }
+        }
+        let archive = (round % 6 == 0).then(Scratch::new);
+        if let Some(scratch) = &archive {
+            batches(&log, 9).iter().for_each(|batch| batch.store(scratch, "archive"));
+        }
+        let [all, few] = [usize::MAX, 0].map(|max_findings| {
+            let mut options = Options { max_findings, ..options(Mode::Stream) };
+            options.expected.settled = true;
+            match &archive {
+                Some(scratch) => check_folder(scratch, "archive", options),
+                None => check(&log, &options),
+            }
+        });
+        let numbers = BTreeSet::from_iter(all.findings().map(|it| it.incident));
+        assert_eq!(numbers, (1..=all.incidents()).collect());
+        assert_eq!(all.causes().iter().map(|it| it.incidents).sum::<u64>(), all.incidents());
+        assert_eq!(few.causes(), all.causes());
+        assert!(few.findings().all(|listed| all.findings().any(|it| it == listed)));
+        assert!(written(&few, Format::Text).lines().count() > 3);
     }
 }
