@@ -1,6 +1,6 @@
 //! The page's first printed sheet: the verdict, dates, incidents, money and activity.
 //!
-//! Each of its parts has a limit, so that together they fit A4 and US Letter.
+//! Its tables have limits, so that it fits A4 and US Letter.
 
 use std::io::{self, Write};
 
@@ -14,15 +14,15 @@ use crate::report::text::layout::{moment, sum, with_short_hashes};
 use crate::report::wording::{counted, grouped, name};
 use crate::rule::Mode;
 use crate::verdict::Reason;
-use crate::verify::views::{Account, Dates, Total};
+use crate::verify::views::{Account, Dates};
 use crate::verify::{Audit, ChainCoverage};
 
-const MOST_CAUSES: usize = 12;
+const MOST_CAUSES: usize = 11;
 const MOST_ACCOUNTS: usize = 3;
 /// A cause shows its sums for this many invariants.
 const MOST_SUMS: usize = 2;
 const LONGEST_EXAMPLE: usize = 150;
-const LONGEST_NAME: usize = 40;
+const LONGEST_NAME: usize = 32;
 
 pub fn write(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
     writeln!(out, "<div class='board'>")?;
@@ -97,7 +97,7 @@ fn population(audit: &Audit) -> Option<String> {
     });
     let used = match audit.mode() {
         Mode::Trace => counted(audit.executions(), "execution"),
-        Mode::Stream | Mode::Archive => counted(audit.executions(), "permission") + " used",
+        Mode::Stream | Mode::Archive => counted(audit.executions(), "seal") + " consumed",
     };
     let (entries, decisions) =
         (counted(audit.checked(), entry(audit)), counted(audit.decisions(), "decision"));
@@ -142,14 +142,14 @@ fn cause_row(cause: &Cause) -> [String; 4] {
     };
     let action = cause.example.action.as_deref().map(|it| excerpt(&name(it), LONGEST_NAME) + ": ");
     let what = format!(
-        "{class} <b>{}</b> <code>{}</code><br><q>{}{}</q>",
+        "{class} <b>{}</b><q><code>{}</code> {}{}</q>",
         explanation(cause.clause.rule()).title,
         cause.clause,
         action.unwrap_or_default(),
         excerpt(&with_short_hashes(&cause.example.message), LONGEST_EXAMPLE),
     );
     let sums = cause.amounts.iter().take(MOST_SUMS).map(|(invariant, total)| {
-        format!("{}<br><small>{}</small>", figure(total), invariant_name(invariant.as_deref()))
+        format!("<small>{}</small> {}", invariant_name(invariant.as_deref()), sum(total.amount()))
     });
     let mut sums = Vec::from_iter(sums);
     if let more @ 1.. = cause.amounts.len() - sums.len() {
@@ -180,15 +180,11 @@ fn money(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
 fn accounts_table(out: &mut dyn Write, accounts: &[Account]) -> io::Result<()> {
     let row = |Account { invariant, committed, confirmed, refunded, open, .. }: &Account| {
         let [committed, confirmed, refunded, open] = [committed, confirmed, refunded, open]
-            .map(|it| format!("{} <small>({})</small>", figure(it), grouped(it.count())));
+            .map(|it| format!("{} <small>({})</small>", sum(it.amount()), grouped(it.count())));
         [invariant_name(invariant.as_deref()), committed, confirmed, refunded, open]
     };
     let headings = ["Balance", "Debited", "Confirmed", "Refunded", "Open at the end"];
     table(out, "figures", headings, accounts.iter().map(row))
-}
-
-fn figure(total: &Total) -> String {
-    sum(total.amount())
 }
 
 fn invariant_name(invariant: Option<&str>) -> String {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::findings::place;
 use super::markup::{LONGEST, escaped, excerpt, note, rows, table};
+use crate::json::Json;
 use crate::report::command::command;
 use crate::report::finding::Location;
 use crate::report::overview::SampledSeal;
@@ -46,10 +47,15 @@ pub fn sources(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
     if let more @ 1.. = audit.inputs().len().saturating_sub(MOST_INPUTS) {
         lines.push(("Not shown", counted(more as u64, "more input")));
     }
-    lines.push(("Options", audit.options.compact()));
+    if let Json::Object(options) = &audit.options {
+        for (option, label) in [("custody_key", "Keys' digest"), ("checkpoint", "Checkpoint")] {
+            let digest = options.iter().find(|(name, _)| name == option);
+            lines.extend(digest.map(|(_, digest)| (label, digest.compact().replace('"', ""))));
+        }
+    }
     lines.push(("Checker", format!("sealcheck {}, ruleset {RULESET}", crate::VERSION)));
     lines.extend(audit.verdict().proof_ref().map(|proof_ref| ("proof_ref", proof_ref.into())));
-    rows(out, lines.into_iter().filter(|(_, text)| text != "{}"))?;
+    rows(out, lines)?;
     writeln!(out, "</section>")
 }
 
