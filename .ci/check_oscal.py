@@ -32,6 +32,9 @@ CASES = [
     ("undecided", ["slice.jsonl"]),
     ("violated", [ODD_NAME]),
     ("conforms", ["archive", "--custody-key", "archive.pem"]),
+    ("undecided", ["archive", "--custody-key", "archive.pem", "--period", "2026-Q4"]),
+    ("undecided", ["archive", "--custody-key", "archive.pem", "--period", "2026-10-01..9999-12-31"]),
+    ("violated", ["stream/failing.jsonl"]),
     ("violated", ["unsigned", "--custody-key", "archive.pem"]),
 ]
 
@@ -85,6 +88,34 @@ def disagreements(document: Any, fields: Any) -> Iterator[str]:
     ]
     if len(set(observed)) != len(fields["findings"]) or sorted(observed) != sorted(related):
         yield "each listed finding must be one observation, which one finding cites"
+    risks = result.get("risks", [])
+    if sum(int(prop(risk, "incidents")) for risk in risks) != fields["incidents"]:
+        yield "the risks must count every incident once"
+    cited = [
+        each["risk-uuid"]
+        for finding in result["findings"]
+        for each in finding.get("related-risks", [])
+    ]
+    if sorted(cited) != sorted(risk["uuid"] for risk in risks):
+        yield "each risk must be cited by one finding"
+    if any(risk["related-observations"][0]["observation-uuid"] not in observed for risk in risks):
+        yield "each risk must cite an observation"
+
+
+def prop(owner: Any, name: str) -> Any:
+    return next(each["value"] for each in owner["props"] if each["name"] == name)
+
+
+def loose_ends(document: Any) -> Iterator[str]:
+    """What NIST's metaschema and compliance-trestle demand, and the JSON schema does not."""
+    results = document["assessment-results"]
+    links = [results["import-ap"], *results["results"][0]["links"]]
+    resources = results["back-matter"]["resources"]
+    if sorted(link["href"] for link in links) != sorted(f"#{each['uuid']}" for each in resources):
+        yield "each resource must be referenced once"
+    objectives = results["local-definitions"]["objectives-and-methods"]
+    if any("ns" not in part for objective in objectives for part in objective["parts"]):
+        yield "a part in NIST's namespace needs a method-id"
 
 
 def main() -> int:
@@ -103,7 +134,7 @@ def main() -> int:
             document = verify(binary, folder, args, "oscal")
             fields = verify(binary, folder, args, "json")["developer_fields"]
             faults = [error.message[-300:] for error in validator.iter_errors(document)]
-            faults = faults or list(disagreements(document, fields))
+            faults = faults or [*disagreements(document, fields), *loose_ends(document)]
             if fields["constraint_id"] != f"evidence.{reason}":
                 faults.append(f"the run ends with {fields['constraint_id']}")
             failed += bool(faults)

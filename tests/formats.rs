@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Output;
 
-use desk::Desk;
+use desk::{ARCHIVE, Desk};
 
 const FORMATS: [&str; 4] = ["text", "json", "html", "oscal"];
 const CLEAN: &str = include_str!("../fixtures/trace/conformant.jsonl");
@@ -59,22 +59,33 @@ fn what_the_user_reads() {
 
 #[test]
 fn oscal_satisfies_only_what_the_run_vouches_for() {
+    const KEPT_IDLE_BROKEN_OPEN: [(&str, &str); 4] = [
+        ("satisfied", "pass"),
+        ("satisfied", "other"),
+        ("not-satisfied", "fail"),
+        ("not-satisfied", "other"),
+    ];
     let desk = Desk::empty("satisfied");
     let reasons = |log: &str, flags: &[&str]| {
         let oscal = desk.view("oscal", log, flags);
         let (states, reasons) = (values(&oscal, "state"), values(&oscal, "reason"));
-        assert!(states.iter().zip(&reasons).all(|(&s, &r)| (s == "satisfied") == (r == "pass")));
-        ["pass", "fail", "other"].map(|wanted| reasons.iter().filter(|&&r| r == wanted).count())
+        let pairs = Vec::from_iter(states.into_iter().zip(reasons));
+        let counts =
+            KEPT_IDLE_BROKEN_OPEN.map(|it| pairs.iter().filter(|&&pair| pair == it).count());
+        assert_eq!(counts.iter().sum::<usize>(), pairs.len());
+        counts
     };
-    assert_eq!(reasons(CLEAN, &[]), [7, 0, 0]);
-    assert_eq!(reasons("", &[]), [0, 0, 7]);
-    assert_eq!(reasons("", &["--publish-failures", "1"]), [0, 1, 19]);
-    assert_eq!(reasons(&slice(), &[]), [19, 0, 1]);
-    assert_eq!(reasons(&slice(), &["--require-genesis"]), [18, 1, 1]);
-    assert_eq!(reasons(FAILING, &["--checkpoint-out", "saved"]), [0, 7, 0]);
-    assert_eq!(reasons(CLEAN, &["--checkpoint", "saved"]), [0, 0, 7]);
+    assert_eq!(reasons(CLEAN, &[]), [7, 0, 0, 0]);
+    assert_eq!(reasons(STREAM, &[]), [19, 1, 0, 0]);
+    assert_eq!(reasons(STREAM, &["--publish-failures", "0"]), [20, 0, 0, 0]);
+    assert_eq!(reasons("", &[]), [0, 0, 0, 7]);
+    assert_eq!(reasons("", &["--publish-failures", "1"]), [0, 0, 1, 19]);
+    assert_eq!(reasons(&slice(), &[]), [18, 1, 0, 1]);
+    assert_eq!(reasons(&slice(), &["--require-genesis"]), [17, 1, 1, 1]);
+    assert_eq!(reasons(FAILING, &["--checkpoint-out", "saved"]), [0, 0, 7, 0]);
+    assert_eq!(reasons(CLEAN, &["--checkpoint", "saved"]), [0, 0, 0, 7]);
     let accepted = ["--checkpoint", "saved", "--accept-earlier-findings", "7"];
-    assert_eq!(reasons(CLEAN, &accepted), [7, 0, 0]);
+    assert_eq!(reasons(CLEAN, &accepted), [7, 0, 0, 0]);
 }
 
 #[test]
@@ -102,6 +113,110 @@ fn oscal_takes_its_time_from_the_environment() {
     for (time, code) in [("32503679999", 1), ("32503680000", 2), ("soon", 2)] {
         let output = desk.run_at(time, &["verify", "log", "--format", "oscal"]);
         assert_eq!((output.status.code(), output.stdout.is_empty()), (Some(code), code == 2));
+    }
+}
+
+#[test]
+fn oscal_has_the_dates_of_the_evidence() {
+    let desk = Desk::new("dates", "fixtures");
+    let span = |flags: &str, code| {
+        let oscal = desk.run(&format!("verify {ARCHIVE} --format oscal {flags}"), code);
+        ["start", "end"].map(|name| values(&oscal, name)[0].to_owned()).join(" ")
+    };
+    assert_eq!(span("--period 2026-Q4", 1), "2026-10-01T00:00:00+00:00 2026-12-31T23:59:59+00:00");
+    assert_eq!(span("", 0), "2026-10-31T23:58:30+00:00 2026-11-01T00:01:30+00:00");
+}
+
+/// Many findings of one kind, and then a single seal that is executed twice.
+fn one_among_many() -> String {
+    let lines = Vec::from_iter(FAILING.split_inclusive('\n'));
+    lines[8].repeat(1500) + &lines[..3].concat()
+}
+
+#[test]
+fn a_rare_incident_comes_first_however_many_others_precede_it() {
+    let desk = Desk::empty("rare");
+    let oscal = desk.view("oscal", &one_among_many(), &[]);
+    let risks = between(&oscal, "\"risks\"", "\"findings\"");
+    assert_eq!(values(risks, "title"), ["single_use.1: 1 incident", "schema.7: 1,500 incidents"]);
+
+    let page = desk.view("html", &one_among_many(), &[]);
+    let first_row = between(between(board(&page), "</thead>", "</table>"), "<tr>", "</tr>");
+    assert!(first_row.contains("single_use.1") && first_row.contains("transfer_funds"));
+    assert!(board(&page).contains("1,501 incidents"));
+}
+
+fn board(page: &str) -> &str {
+    between(page, "<div class='board'>", "</div>")
+}
+
+#[test]
+fn the_first_sheet_has_dates_money_and_days_and_no_hash() {
+    let desk = Desk::empty("board");
+    let (page, json) = (desk.view("html", STREAM, &[]), desk.view("json", STREAM, &[]));
+    let first_time = values(&json, "first_time")[0][..19].replace('T', " ");
+    for words in ["<h1>CONFORMANT", &first_time, "finance.cash_balance", "Activity by day"] {
+        assert!(board(&page).contains(words), "{words}");
+    }
+    let (hash, after) = (values(&json, "sha256")[0], page.split_once("</div>").unwrap().1);
+    assert!(!board(&page).contains(hash) && after.contains(hash));
+}
+
+#[test]
+fn the_page_shows_no_rule_as_kept_that_nothing_exercised() {
+    let desk = Desk::new("idle", "fixtures");
+    let is_kept = |line: &str, rule: &str| {
+        let page = desk.run(&format!("verify {line} --format html"), 0);
+        let result = between(&page, &format!("<td><code>{rule}</code>"), "</tr>");
+        assert_ne!(result.contains("good'>No finding"), result.contains("idle'>Not checked"));
+        result.contains("good")
+    };
+    assert!(!is_kept(desk::STREAM, "evidence_loss"));
+    assert!(is_kept(&format!("{} --publish-failures 0", desk::STREAM), "evidence_loss"));
+    assert!(is_kept(desk::STREAM, "cbf_rollback") && !is_kept(ARCHIVE, "cbf_rollback"));
+    desk.write("decision", CLEAN.lines().next().unwrap());
+    assert!(is_kept("decision", "plan") && !is_kept("decision", "single_use"));
+}
+
+#[test]
+fn no_tool_excuses_a_change_under_a_signature() {
+    let desk = Desk::new("tampered", "fixtures");
+    let batch = "archive/evidence-stream/2026/10/31/80e6b5d0-a9d9-4650-8c6b-df0d7796668d/\
+                 000000000000-000000000002.ndjson";
+    desk.edit(batch, "read_chart", "read_chars");
+    let is_excused = |evidence: &str| {
+        let page = desk.run(&format!("verify {evidence} --format html"), 1);
+        assert!(page.contains("chain_hash.1"));
+        page.contains("reformatted")
+    };
+    assert!(is_excused(batch) && !is_excused(ARCHIVE));
+}
+
+/// The page's command is for a POSIX shell.
+#[cfg(unix)]
+#[test]
+fn the_command_on_the_page_gives_the_same_page() {
+    let desk = Desk::new("command", "fixtures");
+    let (odd, hash) = ("-it's a $(log)", "a".repeat(64));
+    desk.write(odd, STREAM);
+    desk.run(&format!("verify {} --checkpoint-out saved", desk::FAILING), 1);
+    let runs = [
+        format!("{ARCHIVE} --period 2026-Q4 --sample 2 --seed=-a'b --require-genesis"),
+        format!("{ARCHIVE} --from-sequence 80e6b5d0-a9d9-4650-8c6b-df0d7796668d=3"),
+        format!("{} --checkpoint saved --accept-earlier-findings 7", desk::TRACE),
+        format!("--trace {}", desk::STREAM),
+        format!("ODD --from-sequence 2 --expected-record-hash {hash} --expected-fence-epoch 9"),
+    ];
+    for run in runs {
+        let (line, odd) = (format!("verify --format html {run}"), format!("./{odd}"));
+        let args = Vec::from_iter(line.split(' ').map(|it| if it == "ODD" { &odd } else { it }));
+        let page = String::from_utf8(desk.run_at("", &args).stdout).unwrap();
+        let script = format!("\"$0\"{}", between(&page, "<pre>sealcheck", "</pre>"));
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", "say() { printf '%s\\n' \"$@\"; }; eval \"$1\"", "say", &script]);
+        let words = String::from_utf8(shell.output().unwrap().stdout).unwrap();
+        let again = desk.run_at("", &Vec::from_iter(words.lines())).stdout;
+        assert_eq!(String::from_utf8(again).unwrap(), page, "{script}");
     }
 }
 
@@ -147,8 +262,8 @@ fn the_page_does_not_grow_with_the_log() {
     assert!(large.len() < small.len() + 1000, "{} and {}", small.len(), large.len());
     assert!(large.contains("39 more inputs") && large.contains("4,699 more findings not shown"));
     // A seal that was never issued breaks `no_direct_bind` once, and `single_use` from then on.
-    assert_eq!(large.matches("<q>").count(), 6 * 5 + 1);
-    assert_eq!(page(24, "9").matches("<q>").count(), 9);
+    let shown = |page: &str| page.matches("<li class='bad'>").count();
+    assert_eq!((shown(&large), shown(&page(24, "9")), shown(&page(24, "0"))), (6 * 3 + 1, 9, 7));
 }
 
 /// Whether the markup shows in `output`. It must be as text.

@@ -1,7 +1,5 @@
 //! Each rule in plain words. Its clauses and their honest causes are quoted from `SPEC.md`.
 
-use std::sync::LazyLock;
-
 use super::spec::{ClauseRow, HonestCause, causes, plain, rows};
 use super::wording::wrapped;
 use crate::fault::Clause;
@@ -12,8 +10,6 @@ pub struct Explanation {
     pub title: &'static str,
     pub demands: &'static str,
     pub matters: &'static str,
-    /// The situations in which an honest gateway breaks it too.
-    pub honest_causes: &'static str,
 }
 
 const HONEST_CAUSES: &str = "Honest situations that also break it";
@@ -36,12 +32,9 @@ pub fn index() -> String {
            For one rule, or one of its clauses: sealcheck explain single_use[.3]\n"
 }
 
-pub fn page(name: &str, explanation: Explanation) -> String {
-    format!(
-        "{}{HONEST_CAUSES}\n{}",
-        opening(name, &explanation),
-        wrapped(explanation.honest_causes)
-    )
+/// `honest_causes` are the situations in which an honest gateway breaks it too.
+pub fn page(name: &str, (explanation, honest_causes): (Explanation, &str)) -> String {
+    format!("{}{HONEST_CAUSES}\n{}", opening(name, &explanation), wrapped(honest_causes))
 }
 
 /// The page of the rule or the clause `name`, if there is one.
@@ -107,18 +100,6 @@ fn listed(causes: impl Iterator<Item = HonestCause>) -> String {
 fn list_item(text: &str) -> String {
     let lines = wrapped(&format!("- {text}"));
     format!("{}\n", lines.trim_end().replace('\n', "\n  "))
-}
-
-/// The causes of all the clauses of `rule`, as one paragraph.
-fn honest_causes(rule: Rule) -> &'static str {
-    static PARAGRAPHS: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let paragraph = |&rule: &Rule| {
-            let sentences = causes_of_rule(rule).map(|cause| plain(cause.what_happens) + ".");
-            sentences.reduce(|all, next| all + " " + &next).unwrap_or(NONE_KNOWN.into())
-        };
-        Rule::ALL.iter().map(paragraph).collect()
-    });
-    &PARAGRAPHS[rule as usize]
 }
 
 pub fn explanation(rule: Rule) -> Explanation {
@@ -294,7 +275,7 @@ pub fn explanation(rule: Rule) -> Explanation {
             "Each batch can be genuine while the one that matters was held back.",
         ],
     };
-    Explanation { title, demands, matters, honest_causes: honest_causes(rule) }
+    Explanation { title, demands, matters }
 }
 
 #[cfg(test)]

@@ -5,12 +5,13 @@ use crate::report::explain::Explanation;
 
 /// One line a rule.
 pub fn index() -> String {
-    let line = |code: &Code| format!("{:<36} {}\n", code.name(), explanation(*code).title);
+    let line = |code: &Code| format!("{:<36} {}\n", code.name(), explanation(*code).0.title);
     let lines: String = Code::ALL.iter().map(line).collect();
     format!("\nThe rules of verify-audit-corroboration:\n{lines}")
 }
 
-pub fn explanation(code: Code) -> Explanation {
+/// With its honest causes.
+pub fn explanation(code: Code) -> (Explanation, &'static str) {
     let [title, demands, matters, honest_causes] = match code {
         Code::FailedCall => [
             "No call to sign failed",
@@ -81,5 +82,5 @@ pub fn explanation(code: Code) -> Explanation {
              calls for 30 days by default. The deployment may also be younger than the period.",
         ],
     };
-    Explanation { title, demands, matters, honest_causes }
+    (Explanation { title, demands, matters }, honest_causes)
 }

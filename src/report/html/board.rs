@@ -9,6 +9,7 @@ use super::markup::{entry, escaped, excerpt, note, table};
 use super::pictures::timeline;
 use crate::report::explain::explanation;
 use crate::report::overview::Cause;
+use crate::report::standing::Standing;
 use crate::report::summary;
 use crate::report::text::layout::{moment, sum, with_short_hashes};
 use crate::report::wording::{counted, grouped, name};
@@ -22,6 +23,7 @@ const MOST_ACCOUNTS: usize = 3;
 /// A cause shows its sums for this many invariants.
 const MOST_SUMS: usize = 2;
 const LONGEST_EXAMPLE: usize = 150;
+const LONGEST_ACTION: usize = 48;
 const LONGEST_NAME: usize = 32;
 
 pub fn write(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
@@ -69,7 +71,17 @@ fn meaning(audit: &Audit) -> String {
     let undecided: u64 =
         audit.causes().iter().filter(|it| it.undecided).map(|it| it.incidents).sum();
     match audit.verdict().reason() {
-        _ if audit.verdict().is_verified() => "No rule is broken in what was checked.".into(),
+        _ if audit.verdict().is_verified() => {
+            let is_idle = |&(rule, _): &_| Standing::of(rule, audit).0 == Standing::NotExercised;
+            let passed = "There is no incident: no rule is broken in what was checked.";
+            match audit.rules().filter(is_idle).count() {
+                0 => passed.into(),
+                idle => format!(
+                    "{passed} Of the {} rules, {idle} had nothing to check.",
+                    audit.rules().count()
+                ),
+            }
+        }
         Reason::Violated => {
             let others = format!(", and {} more that cannot be decided", grouped(undecided));
             format!(
@@ -131,7 +143,9 @@ pub fn more_incidents(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
 }
 
 fn causes_table(out: &mut dyn Write, causes: &[Cause]) -> io::Result<()> {
-    let headings = ["When", "Count", "The rule in question, and the first case", "Amount"];
+    let when = if causes.iter().any(|cause| cause.dates.first().is_some()) { "When" } else { "" };
+    let amount = if causes.iter().any(|cause| !cause.amounts.is_empty()) { "Amount" } else { "" };
+    let headings = [when, "Count", "The rule in question, and the first case", amount];
     table(out, "causes", headings, causes.iter().map(cause_row))
 }
 
@@ -140,7 +154,8 @@ fn cause_row(cause: &Cause) -> [String; 4] {
         true => "<span class='result open'>Undecided</span>",
         false => "<span class='result bad'>Broken</span>",
     };
-    let action = cause.example.action.as_deref().map(|it| excerpt(&name(it), LONGEST_NAME) + ": ");
+    let action =
+        cause.example.action.as_deref().map(|it| excerpt(&name(it), LONGEST_ACTION) + ": ");
     let what = format!(
         "{class} <b>{}</b><q><code>{}</code> {}{}</q>",
         explanation(cause.clause.rule()).title,

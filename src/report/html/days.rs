@@ -8,7 +8,7 @@ use crate::verify::views::DayCounts;
 
 /// More days than this share bars.
 const MOST_BARS: i64 = 124;
-const LEFT: f64 = 120.0;
+const LEFT: f64 = 140.0;
 const WIDTH: f64 = 720.0 - LEFT;
 /// So that a few days do not fill the sheet.
 const WIDEST_BAR: f64 = 60.0;
@@ -96,7 +96,11 @@ impl Chart<'_> {
             picture.boxes(class, boxes);
         }
         picture.boxes("axis", [[LEFT, base, self.step * self.bars.len() as f64, 0.6]]);
-        picture.text("end", [LEFT - 6.0, base - tallest + 8.0], &grouped(most));
+        picture.text(
+            "end",
+            [LEFT - 6.0, base - tallest + 8.0],
+            &format!("up to {}", grouped(most)),
+        );
         picture.text("start", [0.0, base - tallest + 8.0], label);
     }
 }

@@ -74,10 +74,11 @@ struct AssessmentResults<'a> {
 }
 
 impl AssessmentResults<'_> {
-    /// The same evidence and name always give the same UUID.
+    /// The same evidence and name always give the same UUID. It says that it is of version 4,
+    /// since compliance-trestle follows no link to one of version 5.
     fn uuid(&self, name: &str) -> String {
         let mut digest = sha256(&[&self.evidence.0, name.as_bytes()].concat());
-        digest.0[6] = digest.0[6] & 0x0f | 0x50;
+        digest.0[6] = digest.0[6] & 0x0f | 0x40;
         digest.0[8] = digest.0[8] & 0x3f | 0x80;
         let hex = digest.to_string();
         [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..32]].join("-")

@@ -5,7 +5,8 @@ use crate::evidence::{
     SettlementStatus,
 };
 use crate::id::Id;
-use crate::report::wording::{amount, counted, name};
+use crate::report::text::layout::sum;
+use crate::report::wording::{counted, name};
 use crate::verify::views::search::Content;
 
 /// A decision names this many of the tiers that failed.
@@ -61,10 +62,10 @@ fn executed(action: Option<&Id>) -> String {
 }
 
 fn committed(commit: &Commit) -> String {
-    let cost = commit.cost.map_or("an unknown amount".into(), amount);
+    let cost = commit.cost.map_or("an unknown amount".into(), sum);
     let from = commit.invariant.as_ref().map(|it| format!(" from {}", name(&it.text())));
     let balance = commit.amounts.map(|it| {
-        let [before, after, floor] = [it.state_before, it.state_after, it.threshold].map(amount);
+        let [before, after, floor] = [it.state_before, it.state_after, it.threshold].map(sum);
         format!(": {before} to {after}, floor {floor}")
     });
     format!("Debited {cost}{}{}", from.unwrap_or_default(), balance.unwrap_or_default())
@@ -82,7 +83,7 @@ fn decided(ruling: &Ruling, action: &str) -> String {
 
 fn rolled_back(rollback: &Rollback) -> String {
     let [restored, before, after] =
-        [rollback.restore, rollback.state_before, rollback.state_after].map(amount);
+        [rollback.restore, rollback.state_before, rollback.state_after].map(sum);
     match rollback.status {
         RollbackStatus::Refunded => format!("Refunded {restored}: {before} to {after}"),
         RollbackStatus::Unledgered => {

@@ -7,6 +7,7 @@ use super::step::step;
 use crate::evidence::{Payload, Record};
 use crate::id::Id;
 use crate::report::finding::Finding;
+use crate::report::text::layout::{moment, with_short_hashes};
 use crate::report::wording::{counted, grouped, name, printable, wrapped};
 use crate::rule::Mode;
 use crate::verify::Story;
@@ -130,10 +131,7 @@ fn steps(story: &Story, records: &[StoryRecord], findings: &[Finding]) -> Vec<St
         if file.replace(&site.file) != Some(&site.file) {
             lines.extend([String::new(), format!("In {}", site.file.as_deref().unwrap_or(""))]);
         }
-        let time = record.time.map_or(String::new(), |time| {
-            // To the second, which is all that comes before the fraction or the zone.
-            format!("{:.19}Z  ", time.to_string())
-        });
+        let time = record.time.map_or(String::new(), |time| moment(time) + " UTC  ");
         lines.push(format!("  {time}{:<width$}  {}", place_of(record), step(content)));
         let is_here = |finding: &mut &Finding| {
             let at = finding.location.map(|it| (Some(it.file), it.line, finding.sequence));
@@ -154,7 +152,8 @@ fn steps(story: &Story, records: &[StoryRecord], findings: &[Finding]) -> Vec<St
 
 fn told(finding: &Finding) -> String {
     let undecided = if finding.undecided { ", undecided" } else { "" };
-    format!("{} (incident {}{undecided}): {}", finding.clause, finding.incident, finding.message)
+    let message = with_short_hashes(finding.message);
+    format!("{} (incident {}{undecided}): {message}", finding.clause, finding.incident)
 }
 
 /// What a reader must not take the story for.
@@ -184,9 +183,9 @@ fn limits(story: &Story, findings: &[Finding]) -> Vec<String> {
         ),
     });
     notes.extend(
-        findings.first().map(|finding| {
-            format!("For a rule's meaning: sealcheck explain {}", finding.rule.name())
-        }),
+        findings
+            .first()
+            .map(|finding| format!("For a clause's meaning: sealcheck explain {}", finding.clause)),
     );
     notes
 }

@@ -67,6 +67,7 @@ fn every_id_of_a_request_gives_all_its_records_and_no_others() {
     assert_eq!(sequences(&piped("b1", &records)), REFUNDED);
     assert_eq!(sequences(&piped(&field(&records[17], "record_hash"), &records)), REFUSED);
     assert_eq!(sequences(&piped(&format!("{}…", &digest("a1")[..8]), &records)), PAID);
+    assert_eq!(sequences(&piped(&format!("{}...", &digest("a1")[..12]), &records)), PAID);
 }
 
 #[test]
