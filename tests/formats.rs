@@ -76,12 +76,12 @@ fn oscal_satisfies_only_what_the_run_vouches_for() {
         counts
     };
     assert_eq!(reasons(CLEAN, &[]), [7, 0, 0, 0]);
-    assert_eq!(reasons(STREAM, &[]), [19, 1, 0, 0]);
-    assert_eq!(reasons(STREAM, &["--publish-failures", "0"]), [20, 0, 0, 0]);
+    assert_eq!(reasons(STREAM, &[]), [15, 5, 0, 0]);
+    assert_eq!(reasons(STREAM, &["--publish-failures", "0"]), [16, 4, 0, 0]);
     assert_eq!(reasons("", &[]), [0, 0, 0, 7]);
     assert_eq!(reasons("", &["--publish-failures", "1"]), [0, 0, 1, 19]);
-    assert_eq!(reasons(&slice(), &[]), [18, 1, 0, 1]);
-    assert_eq!(reasons(&slice(), &["--require-genesis"]), [17, 1, 1, 1]);
+    assert_eq!(reasons(&slice(), &[]), [14, 5, 0, 1]);
+    assert_eq!(reasons(&slice(), &["--require-genesis"]), [13, 5, 1, 1]);
     assert_eq!(reasons(FAILING, &["--checkpoint-out", "saved"]), [0, 0, 7, 0]);
     assert_eq!(reasons(CLEAN, &["--checkpoint", "saved"]), [0, 0, 0, 7]);
     let accepted = ["--checkpoint", "saved", "--accept-earlier-findings", "7"];
@@ -130,7 +130,8 @@ fn oscal_has_the_dates_of_the_evidence() {
 /// Many findings of one kind, and then a single seal that is executed twice.
 fn one_among_many() -> String {
     let lines = Vec::from_iter(FAILING.split_inclusive('\n'));
-    lines[8].repeat(1500) + &lines[..3].concat()
+    let ill_formed = (0..1500).map(|n| lines[8].replace("5bc1dfb1", &n.to_string()));
+    String::from_iter(ill_formed) + &lines[..3].concat()
 }
 
 #[test]
@@ -173,7 +174,7 @@ fn the_page_shows_no_rule_as_kept_that_nothing_exercised() {
     };
     assert!(!is_kept(desk::STREAM, "evidence_loss"));
     assert!(is_kept(&format!("{} --publish-failures 0", desk::STREAM), "evidence_loss"));
-    assert!(is_kept(desk::STREAM, "cbf_rollback") && !is_kept(ARCHIVE, "cbf_rollback"));
+    assert!(is_kept(desk::STREAM, "cbf_barrier") && !is_kept(ARCHIVE, "cbf_barrier"));
     desk.write("decision", CLEAN.lines().next().unwrap());
     assert!(is_kept("decision", "plan") && !is_kept("decision", "single_use"));
 }
@@ -199,11 +200,11 @@ fn the_command_on_the_page_gives_the_same_page() {
     let desk = Desk::new("command", "fixtures");
     let (odd, hash) = ("-it's a $(log)", "a".repeat(64));
     desk.write(odd, STREAM);
-    desk.run(&format!("verify {} --checkpoint-out saved", desk::FAILING), 1);
+    desk.run(&format!("verify {} --checkpoint-out earlier", desk::FAILING), 1);
     let runs = [
         format!("{ARCHIVE} --period 2026-Q4 --sample 2 --seed=-a'b --require-genesis"),
         format!("{ARCHIVE} --from-sequence 80e6b5d0-a9d9-4650-8c6b-df0d7796668d=3"),
-        format!("{} --checkpoint saved --accept-earlier-findings 7", desk::TRACE),
+        format!("{} --checkpoint earlier --accept-earlier-findings 7", desk::TRACE),
         format!("--trace {}", desk::STREAM),
         format!("ODD --from-sequence 2 --expected-record-hash {hash} --expected-fence-epoch 9"),
     ];
@@ -260,7 +261,7 @@ fn the_page_does_not_grow_with_the_log() {
     };
     let (small, large) = (page(24, "all"), page(96, "all"));
     assert!(large.len() < small.len() + 1000, "{} and {}", small.len(), large.len());
-    assert!(large.contains("39 more inputs") && large.contains("4,699 more findings not shown"));
+    assert!(large.contains("39 more inputs") && large.contains("4,701 more findings not shown"));
     // A seal that was never issued breaks `no_direct_bind` once, and `single_use` from then on.
     let shown = |page: &str| page.matches("<li class='bad'>").count();
     assert_eq!((shown(&large), shown(&page(24, "9")), shown(&page(24, "0"))), (6 * 3 + 1, 9, 7));

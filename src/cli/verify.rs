@@ -29,8 +29,9 @@ Input:
   --custody-key FILE               An archive's public keys: PEM, or JSON from key id to PEM
 
 Output:
-  --format FORMAT                  To standard output: text (the default), json, html, oscal,
-                                   or csv, which is the register of every finding
+  --format FORMAT                  To standard output: text (the default), json, html (whose
+                                   first sheet is for a board), oscal, or csv (the register of
+                                   every finding)
   --save FILE                      Also write the result to FILE, in the format that its name
                                    ends in: .txt, .json, .html, .oscal.json or .csv (repeatable)
   --max-findings N|all             How many to list: 20 in text, else 1000. All are counted

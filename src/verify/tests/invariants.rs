@@ -120,3 +120,12 @@ fn what_stands_in_the_place_of_a_digest_is_never_shown() {
         );
     }
 }
+
+#[test]
+fn a_story_with_every_type_of_record_exercises_every_rule() {
+    let mut options = options(Mode::Stream);
+    options.expected.publish_failures = Some(0);
+    let mut page = Vec::new();
+    check(&stream(&stories(1)), &options).write(crate::Format::Html, &mut page).unwrap();
+    assert_eq!(String::from_utf8(page).unwrap().matches("good'>No finding").count(), 20);
+}
