@@ -41,8 +41,11 @@ pub struct Floor {
     pub count: u64,
 }
 
+/// How many commits state each threshold and gamma.
+type FloorCounts = BTreeMap<(Number, Number), u64>;
+
 #[derive(Default)]
-pub struct Ledger(ByName<(Account, BTreeMap<(Number, Number), u64>)>);
+pub struct Ledger(ByName<(Account, FloorCounts)>);
 
 impl Ledger {
     pub fn commit(&mut self, commit: &Commit) {

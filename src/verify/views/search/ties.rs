@@ -28,7 +28,7 @@ impl Tie {
     }
 
     pub fn all_of(record: &Record, joins: &Joins) -> Vec<Self> {
-        let mut ties = Vec::from_iter(handles_of(record, joins).into_iter().map(Self::Handle));
+        let mut ties = Vec::from_iter(handles_of(record, joins).map(Self::Handle));
         match &record.payload {
             Payload::Refusal(refusal) => ties.extend(refusal.proof.map(Self::Refusal)),
             Payload::Quarantine(proof) => ties.push(Self::Refusal(*proof)),
