@@ -92,6 +92,34 @@ fn the_specification_cites_only_clauses_that_exist() {
     }
 }
 
+/// Whether SPEC.md has a heading, or a paragraph that opens in bold, with this title.
+fn has_section(title: &str) -> bool {
+    let is_heading =
+        |line: &str| line.starts_with('#') && line.trim_start_matches(['#', ' ']) == title;
+    let is_in_bold = |line: &str| {
+        let bold = line.strip_prefix("**").and_then(|rest| rest.split("**").next());
+        bold.is_some_and(|bold| bold.trim_end_matches('.') == title)
+    };
+    SPEC.lines().any(|line| is_heading(line) || is_in_bold(line))
+}
+
+#[test]
+fn the_code_cites_only_sections_that_exist() {
+    let code = source("src") + &source("src/verify/tests");
+    let comments = code.lines().filter(|line| line.trim_start().starts_with("//"));
+    let mut titles = BTreeSet::new();
+    for (_, mut rest) in comments.filter_map(|line| line.split_once("SPEC.md")) {
+        let next = |rest| [", \"", " and \""].iter().find_map(|it| str::strip_prefix(rest, it));
+        while let Some((title, after)) = next(rest).and_then(|rest| rest.split_once('"')) {
+            titles.insert(title);
+            rest = after;
+        }
+    }
+    assert!(titles.contains("Repeats") && titles.contains("Outages"));
+    titles.retain(|title| !has_section(title));
+    assert_eq!(titles, BTreeSet::new());
+}
+
 #[test]
 fn each_link_within_the_specification_leads_to_a_heading() {
     let anchor = |heading: &str| {
