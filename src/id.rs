@@ -14,13 +14,13 @@ const SHORT: usize = 38;
 /// The whole string, without an allocation in the usual cases.
 /// Each string has exactly one form, so two ids are equal exactly when their strings are.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Id(Form);
+pub struct Id(IdForm);
 
 /// An id that many records repeat, such as an action. They can then share one copy of it.
 pub type Name = Arc<Id>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Form {
+enum IdForm {
     Short(u8, [u8; SHORT]),
     Digest(Digest),
     Long(Box<str>),
@@ -31,52 +31,52 @@ impl Id {
     pub fn new(text: &str) -> Self {
         if text.len() > SHORT {
             return Self(
-                Digest::from_hex(text).map_or_else(|| Form::Long(text.into()), Form::Digest),
+                Digest::from_hex(text).map_or_else(|| IdForm::Long(text.into()), IdForm::Digest),
             );
         }
         let mut bytes = [0; SHORT];
         bytes[..text.len()].copy_from_slice(text.as_bytes());
-        Self(Form::Short(text.len() as u8, bytes))
+        Self(IdForm::Short(text.len() as u8, bytes))
     }
 
     pub fn as_digest(&self) -> Option<Digest> {
-        if let Form::Digest(digest) = self.0 { Some(digest) } else { None }
+        if let IdForm::Digest(digest) = self.0 { Some(digest) } else { None }
     }
 
     pub fn is_empty(&self) -> bool {
-        matches!(self.0, Form::Short(0, _))
+        matches!(self.0, IdForm::Short(0, _))
     }
 
     /// Whether it is 32 lower-case hex digits, as the id that the gateway gives a debit is.
     pub fn has_form_of_debit(&self) -> bool {
         let is_digit = |byte: &u8| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
-        matches!(&self.0, Form::Short(32, bytes) if bytes[..32].iter().all(is_digit))
+        matches!(&self.0, IdForm::Short(32, bytes) if bytes[..32].iter().all(is_digit))
     }
 
     /// Whether this is the string `text`.
     #[inline]
     pub fn is(&self, text: &str) -> bool {
         match &self.0 {
-            Form::Short(length, bytes) => bytes[..usize::from(*length)] == *text.as_bytes(),
-            Form::Digest(digest) => Digest::from_hex(text) == Some(*digest),
-            Form::Long(own) => **own == *text,
+            IdForm::Short(length, bytes) => bytes[..usize::from(*length)] == *text.as_bytes(),
+            IdForm::Digest(digest) => Digest::from_hex(text) == Some(*digest),
+            IdForm::Long(own) => **own == *text,
         }
     }
 
     pub fn text(&self) -> Cow<'_, str> {
         match &self.0 {
-            Form::Short(length, bytes) => {
+            IdForm::Short(length, bytes) => {
                 str::from_utf8(&bytes[..usize::from(*length)]).expect("it was a string").into()
             }
-            Form::Digest(digest) => digest.to_string().into(),
-            Form::Long(text) => Cow::Borrowed(text),
+            IdForm::Digest(digest) => digest.to_string().into(),
+            IdForm::Long(text) => Cow::Borrowed(text),
         }
     }
 }
 
 impl From<Digest> for Id {
     fn from(digest: Digest) -> Self {
-        Self(Form::Digest(digest))
+        Self(IdForm::Digest(digest))
     }
 }
 
@@ -84,9 +84,9 @@ impl Hash for Id {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         hasher.write(match &self.0 {
-            Form::Short(length, bytes) => &bytes[..usize::from(*length)],
-            Form::Digest(digest) => &digest.0,
-            Form::Long(text) => text.as_bytes(),
+            IdForm::Short(length, bytes) => &bytes[..usize::from(*length)],
+            IdForm::Digest(digest) => &digest.0,
+            IdForm::Long(text) => text.as_bytes(),
         });
     }
 }
@@ -95,7 +95,7 @@ impl Hash for Id {
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.0 {
-            Form::Digest(digest) => digest.fmt(f),
+            IdForm::Digest(digest) => digest.fmt(f),
             _ => f.write_str(&quoted(&self.text())),
         }
     }

@@ -127,7 +127,7 @@
 //! | `examine`, `run`, `log`, `audit` | the run itself, and what it gives |
 //! | `archive/` | which batches are read, for an archive |
 //! | `checkpoint/` | how the state is saved and read again, for audit periods |
-//! | `views/`, `show` | what an auditor is told besides. They decide nothing |
+//! | `views/`, `show`, `given` | what an auditor is told besides. They decide nothing |
 //!
 //! Each checker has two halves. The first, `verify/examine`, is a pure function of one entry: it
 //! applies the rules that need no history, and returns a small fact. The second, `verify/run`, takes

@@ -18,9 +18,10 @@ const UNKNOWN_TO: &[(&str, &[&str])] = &[
     ("explore", &["id", "place", "rule"]),
 ];
 
-/// Names that mean the same in each file of a folder: a model's two types, and a processor's kernel.
-const TWINS: &[(&str, &str)] =
-    &[("State", "models/"), ("Action", "models/"), ("Kernel", "crypto/")];
+/// Names that mean the same in each file of some folders: a model's types, and a processor's kernel.
+const TWINS: &[(&str, &[&str])] =
+    &[("State", MODELS), ("Action", MODELS), ("Kernel", &["crypto/"])];
+const MODELS: &[&str] = &["models/", "prove/lifecycle/"];
 
 /// A module's path from the crate's root.
 type Module = Vec<String>;
@@ -201,8 +202,9 @@ fn no_two_types_share_a_name() {
     }
     assert!(homes.contains_key("Audit"));
     homes.retain(|name, modules| {
-        let is_within = |folder: &str| modules.iter().all(|module| module.starts_with(folder));
-        modules.len() > 1 && !TWINS.iter().any(|&(twin, folder)| twin == name && is_within(folder))
+        let folders = TWINS.iter().find(|(twin, _)| twin == name).map_or(&[][..], |it| it.1);
+        let is_twin = |module: &String| folders.iter().any(|folder| module.starts_with(folder));
+        modules.len() > 1 && !modules.iter().all(is_twin)
     });
     assert!(homes.is_empty(), "{homes:#?}");
 }

@@ -27,17 +27,17 @@ pub struct Checker {
     expected: Expectations,
     /// The clause whose breaches are dropped, if any.
     without: Option<Clause>,
-    streams: Values<Table<Id, Stream>>,
-    chains: Values<Table<Id, ChainState>>,
-    seals: Values<Table<Id, Seal>>,
-    debits: Values<Table<Id, Debit>>,
-    open_debits: Values<BTreeMap<Id, OpenDebit>>,
+    streams: ValueNumbers<Table<Id, Stream>>,
+    chains: ValueNumbers<Table<Id, ChainState>>,
+    seals: ValueNumbers<Table<Id, Seal>>,
+    debits: ValueNumbers<Table<Id, Debit>>,
+    open_debits: ValueNumbers<BTreeMap<Id, OpenDebit>>,
 }
 
 /// Every value that one field of [`Joins`] has had, with its number. A field has far fewer values
 /// than the whole has. The numbers depend on the order of threads, and only their equality is used.
 #[derive(Default)]
-struct Values<T>(RwLock<Table<T, u32>>);
+struct ValueNumbers<T>(RwLock<Table<T, u32>>);
 
 /// What the rules remember, and which chain they are reading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -59,7 +59,7 @@ pub struct Spelled {
 }
 
 /// The clause and class of each breach of one record.
-pub type Raised = Vec<(Clause, Class)>;
+pub type RaisedClauses = Vec<(Clause, Class)>;
 
 thread_local! {
     /// Most of it is as the next step needs it, and comparing is much faster than copying.
@@ -73,11 +73,11 @@ impl Checker {
             ids: [0, 1].map(|number| (legend.seal(number).into(), Id::new(&legend.debit(number)))),
             expected: Expectations::default(),
             without,
-            streams: Values::default(),
-            chains: Values::default(),
-            seals: Values::default(),
-            debits: Values::default(),
-            open_debits: Values::default(),
+            streams: ValueNumbers::default(),
+            chains: ValueNumbers::default(),
+            seals: ValueNumbers::default(),
+            debits: ValueNumbers::default(),
+            open_debits: ValueNumbers::default(),
         };
         // The first value of each field gets the number 0, so the default `Memory` is this one.
         let mut joins = Joins::default();
@@ -139,12 +139,12 @@ impl Checker {
         &self,
         mut memory: Memory,
         spelled: &Spelled,
-        goes_on: impl FnOnce(Raised) -> bool,
+        goes_on: impl FnOnce(RaisedClauses) -> bool,
     ) -> Option<Memory> {
         memory.has_restarted |= spelled.letter == Letter::Restart;
         if spelled.letter == Letter::OtherStream {
             memory.is_in_other_stream ^= true;
-            return goes_on(Raised::new()).then_some(memory);
+            return goes_on(RaisedClauses::new()).then_some(memory);
         }
         let row = ChainRow(if memory.is_in_other_stream { 2 } else { memory.has_restarted.into() });
         SCRATCH.with_borrow_mut(|joins| {
@@ -221,7 +221,7 @@ impl Checker {
     }
 }
 
-impl<T: Clone + Eq + Hash> Values<T> {
+impl<T: Clone + Eq + Hash> ValueNumbers<T> {
     fn read(&self) -> RwLockReadGuard<'_, Table<T, u32>> {
         self.0.read().expect("no thread has panicked")
     }

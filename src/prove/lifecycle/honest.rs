@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::alphabet::Alphabet;
-use super::checker::{Checker, Memory, Raised, Spelled};
+use super::checker::{Checker, Memory, RaisedClauses, Spelled};
 use super::gateway::{Deployment, Gateway, Mishap, Progress, Request, request_of};
 use super::letter::{Letter, Tiers};
 use super::payload::Legend;
@@ -14,14 +14,14 @@ use crate::models::values::Values;
 
 pub struct Honest {
     checker: Checker,
-    parts: Vec<Part>,
+    parts: Vec<SpelledPart>,
     /// If not, even an undecided finding is an accusation.
     has_mishaps: bool,
     /// The negative control: every finding is taken to be firm.
     is_all_firm: bool,
 }
 
-struct Part {
+struct SpelledPart {
     name: &'static str,
     deployment: Deployment,
     letters: Vec<Spelled>,
@@ -86,18 +86,18 @@ impl Honest {
         let checker = Checker::new(Legend::new(true), without);
         let part = |&(name, deployment): &(_, Deployment)| {
             let letters = letters(&deployment).into_iter().map(|letter| checker.spell(letter));
-            Part { name, deployment, letters: letters.collect() }
+            SpelledPart { name, deployment, letters: letters.collect() }
         };
         let has_mishaps = parts.iter().any(|(_, deployment)| deployment.has_mishaps());
         Self { parts: parts.iter().map(part).collect(), checker, has_mishaps, is_all_firm }
     }
 
     /// As [`Model::step`], and `raised` gets the breaches of the record that is written.
-    pub fn take(&self, state: &State, step: Move, raised: &mut Raised) -> Option<State> {
+    pub fn take(&self, state: &State, step: Move, raised: &mut RaisedClauses) -> Option<State> {
         if step.part != state.part || state.accusation.is_some() {
             return None;
         }
-        let Part { deployment, letters, .. } = &self.parts[usize::from(step.part)];
+        let SpelledPart { deployment, letters, .. } = &self.parts[usize::from(step.part)];
         let may = |mishap| deployment.mishaps.contains(&mishap);
         let mut next = *state;
         match (step.what, state.custody) {
@@ -217,7 +217,7 @@ impl Model for Honest {
 
     fn initial(&self) -> Vec<State> {
         let mut states = Vec::new();
-        for (part, Part { deployment, .. }) in (0..).zip(&self.parts) {
+        for (part, SpelledPart { deployment, .. }) in (0..).zip(&self.parts) {
             let (memory, gateway) = Default::default();
             let whole = State { part, memory, gateway, custody: Custody::Whole, accusation: None };
             states.push(whole);
@@ -230,7 +230,7 @@ impl Model for Honest {
 
     fn actions(&self) -> Vec<Move> {
         let mut moves = Vec::new();
-        for (part, Part { letters, .. }) in (0..).zip(&self.parts) {
+        for (part, SpelledPart { letters, .. }) in (0..).zip(&self.parts) {
             for (at, &Spelled { letter, .. }) in letters.iter().enumerate() {
                 moves.extend([Write(letter), Lose(letter)].map(|what| Move { part, at, what }));
             }
@@ -243,7 +243,7 @@ impl Model for Honest {
 
     #[inline]
     fn step(&self, state: &State, step: Move) -> Option<State> {
-        (step.part == state.part).then(|| self.take(state, step, &mut Raised::new()))?
+        (step.part == state.part).then(|| self.take(state, step, &mut RaisedClauses::new()))?
     }
 
     fn properties(&self) -> Vec<Property<Self>> {

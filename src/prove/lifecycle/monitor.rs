@@ -19,9 +19,9 @@ pub type Point = u8;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Monitor {
     /// Each sound decision that is neither spent nor expired.
-    grants: [Option<GrantFacts>; 2],
-    seals: [SealFacts; 2],
-    debits: [DebitFacts; 2],
+    grants: [Option<WatchedGrant>; 2],
+    seals: [WatchedSeal; 2],
+    debits: [WatchedDebit; 2],
     floors: [bool; 2],
     loaded: [bool; 2],
     /// Whether the gateway worked before any loading, and so under one that the log lacks.
@@ -31,7 +31,7 @@ pub struct Monitor {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct GrantFacts {
+struct WatchedGrant {
     stream: bool,
     action: Deed,
     params: usize,
@@ -42,7 +42,7 @@ struct GrantFacts {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct SealFacts {
+struct WatchedSeal {
     stream: Option<bool>,
     action: Option<Deed>,
     tiers: Option<Tiers>,
@@ -57,7 +57,7 @@ struct SealFacts {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct DebitFacts {
+struct WatchedDebit {
     stream: Option<bool>,
     /// Known once it is committed.
     action: Option<Deed>,
@@ -85,7 +85,8 @@ impl Monitor {
                 let earlier = self.debits.map(|debit| debit.action.is_some());
                 // However long a seal claims to live, its request is over within the hour.
                 let half_hours_left = if form == Form::Everlasting { 2 } else { 1 };
-                let grant = GrantFacts { stream, action, params, tiers, earlier, half_hours_left };
+                let grant =
+                    WatchedGrant { stream, action, params, tiers, earlier, half_hours_left };
                 self.grants[decision] = (form != Form::Unsound).then_some(grant);
                 self.lacks_loading |= count(self.loaded) == 0;
             }
@@ -192,7 +193,7 @@ impl Monitor {
     }
 }
 
-impl SealFacts {
+impl WatchedSeal {
     fn in_stream(&mut self, stream: bool) -> Result<&mut Self, Point> {
         agree(2, &mut self.stream, stream).map(|()| self)
     }
@@ -206,7 +207,7 @@ impl SealFacts {
     }
 }
 
-impl DebitFacts {
+impl WatchedDebit {
     fn is_open(&self) -> bool {
         self.action.is_some() && !self.has_ended
     }

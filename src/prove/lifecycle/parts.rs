@@ -13,10 +13,10 @@ use crate::evidence::ReceiptType::{self, Accepted, Indeterminate, Refused};
 use crate::evidence::RollbackStatus::{self, Refunded};
 
 /// The name of its search, its own name, and what may be written in it.
-pub type Part<T> = (&'static str, &'static str, T);
+pub type NamedPart<T> = (&'static str, &'static str, T);
 
 /// The parts of the search with this name, or the one part that has it.
-pub fn select<T: Copy>(parts: &[Part<T>], name: &str) -> Vec<(&'static str, T)> {
+pub fn select<T: Copy>(parts: &[NamedPart<T>], name: &str) -> Vec<(&'static str, T)> {
     let named = parts.iter().filter(|(search, part, _)| name == *search || name == *part);
     named.map(|&(_, part, content)| (part, content)).collect()
 }
@@ -35,7 +35,7 @@ pub const NAMES: [&str; 2 * (ALPHABETS.len() + DEPLOYMENTS.len())] = {
 };
 
 #[rustfmt::skip]
-pub const ALPHABETS: &[Part<Alphabet>] = &[
+pub const ALPHABETS: &[NamedPart<Alphabet>] = &[
     ("anything", "outcomes", Alphabet {
         receipts: RECEIPTS,
         rollbacks: RollbackStatus::ALL,
@@ -118,7 +118,7 @@ pub const EVERY_MEMBER: Alphabet = Alphabet {
 };
 
 #[rustfmt::skip]
-pub const DEPLOYMENTS: &[Part<Deployment>] = &[
+pub const DEPLOYMENTS: &[NamedPart<Deployment>] = &[
     ("honest", "interleaved", of(&[VARIED, PLAIN], &[HalfHour], &[])),
     ("honest", "loadings", Deployment { loadings: 2, ..of(&[PLAIN, PLAIN], &[], &[]) }),
     ("honest", "refusals", of(&[], REFUSALS, &[])),

@@ -19,7 +19,7 @@ use crate::period::Period;
 use crate::rules::{custody, period};
 use crate::verdict::Error;
 use examine::{BatchExaminer, Examined, Job, job_size};
-use plan::{Plan, Sequel, Visit};
+use plan::{ReadingPlan, Sequel, Visit};
 
 /// A run on an archive, which takes in one batch after the other.
 struct ArchiveRun<'a, 'r, 'o> {
@@ -40,7 +40,7 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Driver) -> Result<InputDiges
     }
     run.coverage.litter = listing.litter;
 
-    let plan = Plan::of(&listing, &run.state, period)?;
+    let plan = ReadingPlan::of(&listing, &run.state, period)?;
     let mut declared = run.options.from_sequence.iter().flat_map(|start| &start.chain_id);
     if let Some(unknown) = declared.find(|id| !plan.chains.iter().any(|(_, name)| name.is(id))) {
         let refusal = format!("--from-sequence names the chain {unknown}, which the archive lacks");

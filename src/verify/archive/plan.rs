@@ -13,7 +13,7 @@ use crate::verdict::Error;
 use crate::verify::state::RunState;
 
 #[derive(Default)]
-pub struct Plan<'a> {
+pub struct ReadingPlan<'a> {
     /// The stream and the name of each chain.
     pub chains: Vec<ChainKey>,
     /// The batches that are checked, or are context, in order.
@@ -25,7 +25,7 @@ pub struct Plan<'a> {
 #[derive(Clone, Copy)]
 pub struct Visit<'a> {
     pub batch: &'a Batch,
-    /// A place in [`Plan::chains`].
+    /// A place in [`ReadingPlan::chains`].
     pub chain: u32,
     /// The day at which its stream is merged with the others.
     day: Day,
@@ -49,7 +49,7 @@ pub enum Sequel<'a> {
 /// The day of a batch whose folders name none, and that follows none that do.
 const NO_DAY: Day = Time::from_micros(0).day();
 
-impl<'a> Plan<'a> {
+impl<'a> ReadingPlan<'a> {
     pub fn of(
         listing: &'a Listing,
         state: &RunState,

@@ -6,7 +6,7 @@ use super::scribe::Scribe;
 use super::*;
 use crate::explore::{Counterexample, Model, reachable};
 use crate::fault::{Class, Classes};
-use crate::prove::lifecycle::checker::Raised;
+use crate::prove::lifecycle::checker::RaisedClauses;
 
 /// Each clause that the promise needs, a part that shows so, and the length of its shortest log.
 fn needed() -> Vec<(String, String, usize)> {
@@ -79,7 +79,7 @@ fn an_honest_fault_breaks_each_clause_of_the_joins_that_can_be_undecided() {
     let (actions, mut broken) = (model.actions(), BTreeSet::new());
     for state in reachable(&model) {
         for &action in &actions {
-            let mut raised = Raised::new();
+            let mut raised = RaisedClauses::new();
             model.take(&state, action, &mut raised);
             broken.extend(raised.iter().filter(|it| it.1 == Class::Undecided).map(|it| it.0));
         }

@@ -5,14 +5,14 @@ use std::mem::discriminant;
 use super::scribe::{Found, Scribe};
 use crate::explore::Model;
 use crate::prove::lifecycle::alphabet::Alphabet;
-use crate::prove::lifecycle::checker::{Checker, Memory, Raised, Spelled};
+use crate::prove::lifecycle::checker::{Checker, Memory, RaisedClauses, Spelled};
 use crate::prove::lifecycle::honest::{Happening, Honest};
 use crate::prove::lifecycle::letter::Letter;
 use crate::prove::lifecycle::monitor::Monitor;
 use crate::prove::lifecycle::payload::Legend;
 use crate::rng::Rng;
 
-pub type Path = Vec<(Happening, Raised)>;
+pub type Path = Vec<(Happening, RaisedClauses)>;
 
 /// A path of an honest gateway. It seldom crashes or loses a record, so that requests get far.
 pub fn of_gateway(model: &Honest, rng: &mut Rng, length: usize) -> Path {
@@ -23,7 +23,7 @@ pub fn of_gateway(model: &Honest, rng: &mut Rng, length: usize) -> Path {
         if rng.below(4) > 0 {
             actions.sort_by_key(|it| !matches!(it.what, Happening::Write(_) | Happening::End(_)));
         }
-        let mut raised = Raised::new();
+        let mut raised = RaisedClauses::new();
         let mut steps = actions.iter();
         let step = steps.find_map(|&it| Some((it.what, model.take(&state, it, &mut raised)?)));
         let Some((what, next)) = step else { break };
@@ -68,7 +68,7 @@ impl Scribbler {
                 Letter::OtherStream => has_left,
                 _ => false,
             };
-            let (may_break, mut raised) = (rng.below(8) == 0, Raised::new());
+            let (may_break, mut raised) = (rng.below(8) == 0, RaisedClauses::new());
             let goes_on = |breaches| {
                 raised = breaches;
                 !is_barred && (may_break || raised.is_empty())
@@ -103,8 +103,8 @@ pub fn write_out(path: &Path, scribe: &mut Scribe) -> Vec<Found> {
 }
 
 /// SPEC.md, "Findings": the breaches of one rule are one finding, but for what is overdue.
-fn as_findings(raised: &Raised) -> Raised {
-    let (mut alone, mut of_rules) = (Raised::new(), Raised::new());
+fn as_findings(raised: &RaisedClauses) -> RaisedClauses {
+    let (mut alone, mut of_rules) = (RaisedClauses::new(), RaisedClauses::new());
     for &(clause, class) in raised {
         let earlier = of_rules.iter_mut().find(|it| it.0.rule() == clause.rule());
         match earlier {
