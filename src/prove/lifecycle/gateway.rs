@@ -132,6 +132,7 @@ impl Gateway {
                     Ground::Policy => true,
                     Ground::Fence(epoch) if epoch == self.fence => true,
                     Ground::Fence(epoch) if epoch == self.fence + 1 && may(LateFence) => true,
+                    Ground::SomeFence => self.fence > 0 || may(LateFence),
                     Ground::RedactedFence => may(Redaction),
                     Ground::Fence(_) | Ground::Outage => may(CallersWords),
                 })?;

@@ -73,6 +73,8 @@ pub enum Form {
 pub enum Ground {
     Policy,
     Fence(u8),
+    /// A fence, by neither its id nor its epoch.
+    SomeFence,
     RedactedFence,
     Outage,
 }

@@ -135,6 +135,7 @@ impl Monitor {
             Letter::OtherStream => self.stream = !stream,
             _ => {}
         }
+        // A receipt can show at any time that a request ran, so this is asked after each letter.
         require(4, self.seals.iter().all(|seal| !seal.is_unpaid() || seal.half_hours_unsettled < 2))
     }
 

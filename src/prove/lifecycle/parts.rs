@@ -205,6 +205,7 @@ const REFUSALS: &[Letter] = &[
     Refusal { cites: Ground::Policy },
     Refusal { cites: Ground::Fence(1) },
     Refusal { cites: Ground::Fence(2) },
+    Refusal { cites: Ground::SomeFence },
     Refusal { cites: Ground::RedactedFence },
     Refusal { cites: Ground::Outage },
     Quarantine,

@@ -281,6 +281,7 @@ fn reason(ground: Ground) -> String {
                 "RECONCILIATION_FENCE_ACTIVE (fence_id=cash:epoch:{epoch}, fence_epoch={epoch})"
             )
         }
+        Ground::SomeFence => "RECONCILIATION_FENCE_ACTIVE".into(),
         Ground::RedactedFence => {
             "RECONCILIATION_FENCE_ACTIVE (fence_id=cash:epoch:[REDACTED])".into()
         }

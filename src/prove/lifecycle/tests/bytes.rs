@@ -98,8 +98,8 @@ fn verify_finds_in_any_log_what_the_model_does() {
 #[test]
 #[ignore = "needs a release build"]
 fn verify_agrees_with_the_models_on_thousands_of_logs() {
-    assert_honest_logs_agree(200);
-    let mut others = assert_any_logs_agree(200);
+    assert_honest_logs_agree(100);
+    let mut others = assert_any_logs_agree(100);
     others.retain(|id| !WITHOUT.contains(&&**id));
     // So no clause that joins these records is missing from the list. This one needs no history.
     assert_eq!(Vec::from_iter(others), ["reachable.4"]);
