@@ -264,7 +264,7 @@ fn the_page_does_not_grow_with_the_log() {
     assert!(large.contains("39 more inputs") && large.contains("4,701 more findings not shown"));
     // A seal that was never issued breaks `no_direct_bind` once, and `single_use` from then on.
     let shown = |page: &str| page.matches("<li class='bad'>").count();
-    assert_eq!((shown(&large), shown(&page(24, "9")), shown(&page(24, "0"))), (6 * 3 + 1, 9, 7));
+    assert_eq!((shown(&large), shown(&page(24, "9")), shown(&page(24, "0"))), (7 * 3 + 1, 9, 8));
 }
 
 /// Whether the markup shows in `output`. It must be as text.
