@@ -249,7 +249,8 @@ impl Model for Honest {
     fn properties(&self) -> Vec<Property<Self>> {
         let is_cleared = |_: &Self, state: &State| state.accusation.is_none();
         if self.has_mishaps {
-            let says = "Whatever faults befall an honest gateway, only a hole is a firm finding.";
+            let says =
+                "Whichever known faults befall an honest gateway, only a hole is a firm finding.";
             return vec![Property::always("NeverAccuses", says, is_cleared)];
         }
         vec![

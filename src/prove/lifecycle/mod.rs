@@ -33,7 +33,7 @@ use parts::{ALPHABETS, DEPLOYMENTS, select};
 pub const ENTRY: ModelEntry = ModelEntry {
     name: "lifecycle",
     about: "Do sealcheck's own rules pass a broken promise, or accuse an honest gateway?",
-    shows: "Over small alphabets, verify passes no broken promise and accuses no honest gateway.",
+    shows: "Over small alphabets, verify passes no broken promise and accuses no whole, honest log.",
     shows_in_part: Some(shows),
     constants: &[
         ("Search", Domain::Described(&parts::NAMES, "a search or a part in SPEC.md"), "anything"),

@@ -11,14 +11,16 @@ use crate::prove::pins::{pins, properties_of};
 use crate::prove::registry::MODELS;
 
 const LIFECYCLE: &str = "\
-The gateway promises that each action ran once, under its own seal and in time, for a sound
-decision; that the records of a request agree; that each debit was confirmed or rolled back, once;
-and that no floor changed without a loading of thresholds. SPEC.md, \"The promise\", is exact.
+The gateway promises that whatever ran used a seal of its own, once and in time, for a sound
+decision; that the records of a request agree; that each debit is confirmed or rolled back, once
+and within the hour; and that no floor changes without a loading of thresholds. The exact words
+are in SPEC.md, \"The promise\".
 
 Three searches feed logs to the very functions with which verify judges a stream:
   --config anything  A writer may append any record at all. No broken promise may pass.
   --config honest    A gateway logs the truth, and nothing goes wrong. It must get no finding.
-  --config faults    It also crashes, loses records, restarts and so on. It must not be accused.
+  --config faults    It also crashes, loses records, restarts and so on. It must not be accused,
+                     though a hole in its chain is a firm finding whatever caused it.
 
 The logs are of any length, but are made from few values: at most two seals, decisions, debits,
 actions and streams at a time. The faults are those seen in the gateway's source, which was not run.
