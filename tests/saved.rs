@@ -22,29 +22,39 @@ fn what_was_saved_in_format_1_still_opens() {
     ] {
         desk.says(&format!("replay saved/1/{record} {evidence}"), code, "replay: REPRODUCED");
     }
+    checkpoints_open(&desk, "saved/1");
+}
+
+/// Likewise for `fixtures/saved/2`.
+#[test]
+fn what_was_saved_in_format_2_still_opens() {
+    let desk = desk("frozen_2");
+    for (record, evidence, code) in [
+        ("trace.json", FAILING, 1),
+        ("stream.json", "stream/failing.jsonl", 1),
+        ("archive.json", &format!("{ARCHIVE} --period 2026-10"), 0),
+    ] {
+        desk.says(&format!("replay saved/2/{record} {evidence}"), code, "replay: REPRODUCED");
+    }
+    checkpoints_open(&desk, "saved/2");
+}
+
+/// Each checkpoint in `folder` is of the first part of a fixture, and the rest goes on from it.
+#[track_caller]
+fn checkpoints_open(desk: &Desk, folder: &str) {
+    let resumed =
+        |evidence, name| format!("verify {evidence} --checkpoint {folder}/{name}.checkpoint");
     let rest = |name, from: usize| {
         desk.write("rest", &desk.read(name).split_inclusive('\n').skip(from).collect::<String>())
     };
-    rest(STREAM, 20);
-    desk.says(
-        "verify rest --checkpoint saved/1/stream.checkpoint --require-settled",
-        0,
-        "0 to 39, from genesis",
-    );
-    rest(FAILING, 2);
-    desk.says(
-        "verify rest --checkpoint saved/1/trace.checkpoint",
-        1,
-        "already executed (see first.jsonl:2)",
-    );
     let november = "archive/evidence-stream/2026/11 --custody-key archive.pem";
-    desk.says(
-        &format!("verify {november} --checkpoint saved/1/archive.checkpoint"),
-        0,
-        "0 to 9, from genesis",
-    );
-    desk.edit("saved/1/trace.checkpoint", "\"ruleset\":1", "\"ruleset\":99");
-    desk.says("verify rest --checkpoint saved/1/trace.checkpoint", 2, "by a later release");
+    desk.says(&resumed(november, "archive"), 0, "0 to 9, from genesis");
+    rest(STREAM, 20);
+    desk.says(&resumed("rest --require-settled", "stream"), 0, "0 to 39, from genesis");
+    rest(FAILING, 2);
+    desk.says(&resumed("rest", "trace"), 1, "already executed (see first.jsonl:2)");
+    desk.edit(&format!("{folder}/trace.checkpoint"), "\"ruleset\":", "\"ruleset\":9");
+    desk.says(&resumed("rest", "trace"), 2, "by a later release");
 }
 
 #[test]
