@@ -34,10 +34,6 @@ impl Tie {
             Payload::Quarantine(proof) => ties.push(Self::Refusal(*proof)),
             _ => {}
         }
-        if let Some(labels) = &record.labels {
-            ties.extend(labels.seal.as_ref().map(Self::seal));
-            ties.extend(labels.debit.as_ref().map(Self::debit));
-        }
         ties
     }
 
