@@ -115,7 +115,7 @@ impl Gateway {
         let may = |mishap| deployment.mishaps.contains(&mishap);
         let is_idle = self.requests.iter().all(|request| request.progress == Idle);
         match (letter, self.loaded) {
-            (Letter::Loading { thresholds }, None) if thresholds == 0 => self.loaded = Some(0),
+            (Letter::Loading { thresholds: 0 }, None) => self.loaded = Some(0),
             (_, None) => return None,
             (Letter::Loading { thresholds }, Some(loaded)) => {
                 let is_replica = usize::from(loaded) == thresholds;
