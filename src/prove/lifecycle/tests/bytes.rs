@@ -2,6 +2,7 @@
 //! everything. These tests hold the two to the same findings.
 
 use std::collections::BTreeSet;
+use std::mem::discriminant;
 
 use super::custodian::as_archive;
 use super::scribe::{Found, Scribe, as_stream, in_periods};
@@ -105,9 +106,10 @@ fn verify_agrees_with_the_models_on_thousands_of_logs() {
     assert_eq!(Vec::from_iter(others), ["reachable.4"]);
 }
 
-/// An unlucky gateway's log, with records among its own that break the promise, and a wrong clock.
+/// An unlucky gateway's log, with holes, a wrong clock, and records that break the promise.
 fn log_with_faults_and_breaches(part: &str, rng: &mut Rng, batch_size: usize) -> Scribe {
     let (model, letters) = (Honest::new(&select(DEPLOYMENTS, part), None, false), WIDEST.letters());
+    let kinds = Vec::from_iter(letters.chunk_by(|a, b| discriminant(a) == discriminant(b)));
     let mut scribe = Scribe::new(true, batch_size);
     for step in of_gateway(&model, rng, 60) {
         let is_record = matches!(step.0, Happening::Write(_));
@@ -116,7 +118,11 @@ fn log_with_faults_and_breaches(part: &str, rng: &mut Rng, batch_size: usize) ->
             _ if !is_record => {}
             0 => scribe.move_clock(-2 * HOUR),
             1 => _ = scribe.write(Letter::Hour),
-            2..10 => _ = scribe.write(*rng.pick(&letters)),
+            2 => _ = scribe.write(Letter::Hole),
+            3..11 => {
+                let kind = *rng.pick(&kinds);
+                scribe.write(*rng.pick(kind));
+            }
             _ => {}
         }
     }
@@ -146,12 +152,15 @@ fn assert_periods_join(streams: usize, archives: usize) {
     for class in [Class::Firm, Class::Undecided] {
         let clauses: BTreeSet<_> = found.iter().filter(|it| it.3 == class).map(|it| it.2).collect();
         assert!(clauses.len() >= 5, "{clauses:?}");
+        // The class of a missing record depends on the latest cut, which a checkpoint must keep too.
+        let of_missing = [5, 13, 15, 17].map(|number| format!("no_direct_bind.{number}"));
+        assert!(clauses.iter().any(|it| of_missing.contains(&it.to_string())), "{clauses:?}");
     }
 }
 
 #[test]
 fn runs_joined_by_a_checkpoint_give_the_findings_of_one_at_every_cut() {
-    assert_periods_join(3, 1);
+    assert_periods_join(6, 1);
 }
 
 #[test]
