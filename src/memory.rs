@@ -32,6 +32,9 @@ pub fn has_room(bytes: usize) -> bool {
 
 /// Linux grants more than it has, and kills a process that then uses it. This is what it has.
 fn available() -> Option<u64> {
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
     let table = std::fs::read_to_string("/proc/meminfo").ok()?;
     let bytes = |name: &str| -> Option<u64> {
         let row = table.lines().find_map(|line| line.strip_prefix(name))?;
