@@ -72,7 +72,7 @@ pub fn settle(Settlement { seal: id, outcome }: &Settlement, scope: &mut Scope) 
     let (action, mut lists_commit) = (seal.action.clone(), false);
     for debit in &outcome.debits {
         // Other tiers list tokens of their own, which no commit has, and which need no row.
-        let may_be_debit = outcome.executed && debit.has_form_of_debit();
+        let may_be_debit = outcome.executed && !is_token(debit);
         if !may_be_debit && !scope.debits.contains(debit) {
             continue;
         }
@@ -84,6 +84,13 @@ pub fn settle(Settlement { seal: id, outcome }: &Settlement, scope: &mut Scope) 
     if needs_debit && !lists_commit {
         scope.out.add(RanWithoutDebit { seal: id.clone() }.against(decided));
     }
+}
+
+/// Whether an entry of `debit_ids` is a UUID or a printed object, as no debit's id is.
+fn is_token(entry: &Id) -> bool {
+    let text = entry.text();
+    let groups = text.split('-').map(str::len);
+    text.contains(['(', '{', '[', '<']) || groups.eq([8, 4, 4, 4, 12])
 }
 
 /// A seal's receipt against its settlement, at whichever of the two comes later.

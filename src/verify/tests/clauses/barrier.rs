@@ -92,6 +92,16 @@ fn cbf_barrier_8_committed_after_its_end() {
     assert_eq!(of_stream(&[unledgered('a'), commit('a')]), "1 cbf_barrier.8 firm");
     let early = settlement().listing("ab").without("commit_count");
     assert_eq!(of_stream(&consumed(&[early, commit('b')])), "4 cbf_barrier.8 firm");
+
+    let named = |id: &str| {
+        let early = settlement().listing("ab").without("commit_count").text();
+        let mut payloads = super::texts(&consumed(&[]));
+        let id_of_b = "b".repeat(32);
+        payloads.extend([early, commit('b').text()].map(|text| text.replace(&id_of_b, id)));
+        super::of_records(&crate::verify::tests::gateway::stream(&payloads))
+    };
+    assert_eq!(named("debit-2"), "4 cbf_barrier.8 firm");
+    assert_eq!(named("a6ecc31f-3526-4b45-99a2-105c50806f01"), PASS);
 }
 
 #[test]
