@@ -2,9 +2,10 @@
 
 use std::env;
 
+use crate::clock::Moment;
 use crate::measure::{Baseline, HAS_KERNELS, Run};
 use crate::request::{Kind, Shape};
-use crate::workload::{Workload, scratch};
+use crate::workload::{Workload, record_hash, scratch};
 
 const SHAPES: [(&str, Shape); 9] = [
     ("array", Shape::Array),
@@ -147,8 +148,10 @@ fn logs(build: &Build, kind: Kind, count: usize) -> Vec<Row> {
         let run = verify(&failing, 2).words("--format").words(format);
         rows.push(Row::on(&failing, &format!("failing {format}"), run, other));
     }
-    let run = verify(&failing, 2).words("--format json --max-findings all");
-    rows.push(Row::on(&failing, "failing json all-findings", run, None));
+    for format in ["json", "csv"] {
+        let run = verify(&failing, 2).words("--max-findings all --format").words(format);
+        rows.push(Row::on(&failing, &format!("failing {format} all-findings"), run, None));
+    }
 
     let next = Workload::Log(kind, Shape::Lines, count..2 * count);
     let saved = build.scratch("checkpoint");
@@ -176,6 +179,17 @@ fn logs(build: &Build, kind: Kind, count: usize) -> Vec<Row> {
         let run = paths.iter().fold(command(2), |run, path| run.path(path));
         let row = Row::new("overlapping-dumps", run, Baseline::hashing(&paths), other);
         rows.push(Row { needs: dumps.into(), ..row });
+
+        let against_text = |name: &str, run, target| Row {
+            baseline: Baseline::Run("text", verify(&full, 2)),
+            ..Row::on(&full, name, run, Some(target))
+        };
+        let show = build.run("show --threads 2").path(&record_hash(count / 100));
+        rows.push(against_text("show", show.path(&full.path()), 2.0));
+        for format in ["json", "csv", "html", "oscal"] {
+            let run = verify(&full, 2).words("--format").words(format);
+            rows.push(against_text(&format!("format {format}"), run, 1.1));
+        }
     }
 
     for count in [10, 1000] {
@@ -197,7 +211,7 @@ fn logs(build: &Build, kind: Kind, count: usize) -> Vec<Row> {
     rows.into_iter().map(|row| Row { name: format!("{mode} {}{hash}", row.name), ..row }).collect()
 }
 
-fn archives(build: &Build, scaled: impl Fn(f64) -> usize) -> [Row; 5] {
+fn archives(build: &Build, scaled: impl Fn(f64) -> usize) -> [Row; 6] {
     let row = |name: &str, batches, records, keys, target| {
         let archive = Workload::Archive { batches, records, keys };
         let key = format!("{}/key.pem", archive.path());
@@ -218,7 +232,20 @@ fn archives(build: &Build, scaled: impl Fn(f64) -> usize) -> [Row; 5] {
     large.needs.push(records);
 
     let eight_keys = row("eight-keys", scaled(2e4), 4, 8, Some(1.0));
-    [usual("warm"), cold, eight_keys, large, row("quarter", scaled(13e4), 4, 1, Some(0.35))]
+    let quarter = || row("quarter", scaled(13e4), 4, 1, Some(0.35));
+
+    // A custodian signs a batch a minute. This is the last day that has a witness.
+    let (mut last_day, saved) = (quarter(), build.scratch("checkpoint"));
+    let day = (scaled(13e4) as u64 / 1440).max(2) - 1;
+    let date = |day: u64| Moment(day * 1440 * 60_000).date();
+    let period = |first, last| format!("--period {}..{}", date(first), date(last));
+    let before = last_day.run.clone().words(&period(0, day - 1));
+    last_day.setup = Some(before.words("--checkpoint-out").path(&saved));
+    last_day.baseline = Baseline::Run("all days", last_day.run.clone());
+    last_day.run = last_day.run.words(&period(day, day)).words("--checkpoint").path(&saved);
+    (last_day.name, last_day.target) = (last_day.name + " last-day", None);
+
+    [usual("warm"), cold, eight_keys, large, quarter(), last_day]
 }
 
 fn proofs(build: &Build) -> [Row; 2] {

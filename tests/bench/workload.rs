@@ -35,6 +35,13 @@ pub fn scratch(name: &str) -> String {
     format!("{FOLDER}/{name}")
 }
 
+/// That of the record with this sequence, in a stream of the usual shape.
+pub fn record_hash(sequence: usize) -> String {
+    let mut gateway = Gateway::new(Kind::Stream, Shape::Lines, PACE);
+    (0..=sequence).for_each(|_| drop(gateway.entry()));
+    gateway.head
+}
+
 pub fn discard_stale() -> io::Result<()> {
     let stamp = scratch(&sha256(SOURCES.concat().as_bytes()).to_string());
     fs::create_dir_all(FOLDER)?;

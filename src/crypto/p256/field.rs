@@ -71,7 +71,7 @@ impl Mul for Element {
 
 /// (x + m p) / 2^64, where m is the lowest limb of x. That is x / 2^64 modulo p, and fits.
 ///
-/// m p = m P[3] 2^192 + m 2^96 - m, and the last term clears the lowest limb.
+/// m p = m `P[3]` 2^192 + m 2^96 - m, and the last term clears the lowest limb.
 #[inline(always)]
 fn over_limb([m, x1, x2, x3]: U256) -> U256 {
     let top = u128::from(m) * u128::from(P[3]);
