@@ -231,3 +231,12 @@ fn a_mode_with_no_file_reads_standard_input() {
         );
     }
 }
+
+#[test]
+fn the_first_screen_of_the_readme_is_what_the_command_prints() {
+    let readme = std::fs::read_to_string("README.md").unwrap().replace("\r\n", "\n");
+    let (_, shown) = readme.split_once("$ sealcheck ").unwrap();
+    let (command, shown) = shown.split_once('…').unwrap().0.split_once('\n').unwrap();
+    let printed = Desk::new("first-screen", "fixtures").run(&command.replace("fixtures/", ""), 1);
+    assert!(shown.lines().count() > 5 && printed.starts_with(shown), "{printed}");
+}
