@@ -18,7 +18,7 @@ mod state;
 pub mod views;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub use audit::Audit;
 pub use coverage::ChainCoverage;

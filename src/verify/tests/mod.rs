@@ -1,10 +1,10 @@
 //! Whole runs over evidence that a small synthetic gateway writes.
 
-mod archives;
+pub mod archives;
 mod buckets;
 mod chains;
 mod clauses;
-mod gateway;
+pub mod gateway;
 mod incidents;
 mod invariants;
 mod migration;
@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::{Audit, Error, Input, Mode, Options, verify};
 
-fn options(mode: Mode) -> Options {
+pub fn options(mode: Mode) -> Options {
     Options { mode: Some(mode), max_findings: usize::MAX, ..Options::default() }
 }
 
@@ -27,7 +27,7 @@ fn try_lines(lines: &[String], options: &Options) -> Result<Audit, Error> {
     verify([Input::reader("log", lines.join("\n").as_bytes())], options)
 }
 
-fn check(lines: &[String], options: &Options) -> Audit {
+pub fn check(lines: &[String], options: &Options) -> Audit {
     try_lines(lines, options).unwrap()
 }
 
@@ -47,14 +47,14 @@ fn found(audit: &Audit) -> String {
 }
 
 /// The checkpoint that `audit` leaves.
-fn saved(audit: &mut Audit) -> Vec<u8> {
+pub fn saved(audit: &mut Audit) -> Vec<u8> {
     let mut bytes = Vec::new();
     audit.write_checkpoint(&mut bytes).unwrap();
     bytes
 }
 
 /// A new folder, removed with the value.
-struct Scratch(PathBuf);
+pub struct Scratch(PathBuf);
 
 impl Scratch {
     fn new() -> Self {

@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 
-use super::custodian::as_archive;
 use super::scribe::{Found, Scribe, as_stream, in_periods};
 use super::walks::{Path, Scribbler, of_gateway, write_out};
 use super::*;
@@ -15,6 +14,7 @@ use crate::prove::lifecycle::letter::Letter;
 use crate::prove::lifecycle::parts::EVERY_MEMBER;
 use crate::rng::Rng;
 use crate::rules::clock::HOUR;
+use crate::verify::tests::archives::check_batches;
 use crate::{Audit, Options};
 
 const HOLE: &str = "chain_continuity.5";
@@ -42,7 +42,7 @@ fn assert_foretold(path: &Path, is_honest: bool, rng: &mut Rng) -> (Vec<Found>, 
     let due = write_out(path, &mut scribe);
     match scribe.lines() {
         Some(lines) => assert_found(&lines, as_stream, path, &due, rng),
-        None => assert_found(&scribe.batches(), as_archive, path, &due, rng),
+        None => assert_found(&scribe.batches(), check_batches, path, &due, rng),
     }
     (due, scribe.lines().unwrap_or_default())
 }
@@ -147,7 +147,7 @@ fn assert_periods_join(streams: usize, archives: usize) {
     }
     for _ in 0..archives {
         let batches = log_with_faults_and_breaches("unlucky-cuts", &mut rng, 8).batches();
-        found.extend(assert_every_cut_joins(&batches, as_archive));
+        found.extend(assert_every_cut_joins(&batches, check_batches));
     }
     for class in [Class::Firm, Class::Undecided] {
         let clauses: BTreeSet<_> = found.iter().filter(|it| it.3 == class).map(|it| it.2).collect();

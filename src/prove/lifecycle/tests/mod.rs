@@ -2,7 +2,6 @@
 
 mod bytes;
 mod clauses;
-mod custodian;
 mod scribe;
 mod walks;
 

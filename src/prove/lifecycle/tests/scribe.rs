@@ -1,13 +1,15 @@
 //! Writes letters out as hashed records, and has `verify` read them.
 
-use super::custodian::{SignedBatch, as_archive};
 use crate::crypto::sha256;
 use crate::fault::{Class, Clause};
 use crate::json::Json;
 use crate::prove::lifecycle::letter::Letter;
 use crate::prove::lifecycle::payload::{Legend, duration};
 use crate::time::Time;
-use crate::{Audit, Input, Mode, Options, verify};
+use crate::verify::tests::archives::check_batches;
+use crate::verify::tests::gateway::Batch;
+use crate::verify::tests::{check, options, saved};
+use crate::{Audit, Mode, Options};
 
 /// A record, by its chain and its index there.
 pub type At = (String, u64);
@@ -36,8 +38,9 @@ struct Ledger {
 
 impl Ledger {
     /// Streams are read in the order of their keys.
-    fn signed(&self, records: &[String]) -> SignedBatch {
-        SignedBatch::new(if self.id == "other" { "stream-2" } else { "stream-1" }, records)
+    fn batch(&self, records: &[String]) -> Batch {
+        let key = if self.id == "other" { r#":"stream-2""# } else { r#":"stream-1""# };
+        Batch::of(records).attesting(r#":"evidence""#, key)
     }
 }
 
@@ -61,7 +64,7 @@ impl Scribe {
                 (last.sequence, last.head) = (last.sequence + 3, sha256(b"trimmed").to_string());
             }
             Letter::Restart => {
-                let attestation = last.signed(last.batches.last().unwrap()).attestation;
+                let attestation = last.batch(last.batches.last().unwrap()).signed();
                 let binding = vec![
                     ("previous_chain_head_hash", last.head.clone()),
                     (
@@ -133,10 +136,10 @@ impl Scribe {
         (self.chains.len() == 1).then(|| self.chains[0].batches.concat())
     }
 
-    pub fn batches(&self) -> Vec<SignedBatch> {
+    pub fn batches(&self) -> Vec<Batch> {
         let mut all = Vec::new();
         for chain in &self.chains {
-            all.extend(chain.batches.iter().map(|records| chain.signed(records)));
+            all.extend(chain.batches.iter().map(|records| chain.batch(records)));
         }
         all
     }
@@ -145,30 +148,27 @@ impl Scribe {
     pub fn findings(&self) -> Vec<Found> {
         match self.lines() {
             Some(lines) => in_periods(&[&lines], as_stream),
-            None => in_periods(&[&self.batches()], as_archive),
+            None => in_periods(&[&self.batches()], check_batches),
         }
     }
 }
 
 pub fn as_stream(lines: &[String], options: Options) -> Audit {
-    verify([Input::reader("log", lines.join("\n").as_bytes())], &options).unwrap()
+    check(lines, &options)
 }
 
 /// The findings about records, sorted, of runs that each start from the last one's checkpoint.
 pub fn in_periods<T>(periods: &[&[T]], run: fn(&[T], Options) -> Audit) -> Vec<Found> {
     let (mut found, mut checkpoint_bytes) = (Vec::new(), None);
     for period in periods {
-        let mut options = Options { checkpoint_bytes, threads: 1, ..Options::default() };
-        (options.mode, options.max_findings) = (Some(Mode::Stream), usize::MAX);
-        let mut audit = run(period, options);
+        let mut audit =
+            run(period, Options { checkpoint_bytes, threads: 1, ..options(Mode::Stream) });
         found.extend(audit.findings().filter_map(|finding| {
             let class = if finding.undecided { Class::Undecided } else { Class::Firm };
             Some((finding.chain_id?.into(), finding.index?, finding.clause, class))
         }));
         assert!(found.is_empty() || !audit.verdict().is_verified());
-        let mut saved = Vec::new();
-        audit.write_checkpoint(&mut saved).unwrap();
-        checkpoint_bytes = Some(saved);
+        checkpoint_bytes = Some(saved(&mut audit));
     }
     found.sort();
     found
