@@ -257,6 +257,24 @@ fn what_the_detail_of_a_report_states_is_compared_and_its_wording_is_not() {
 }
 
 #[test]
+fn the_period_and_the_posture_beside_a_report_s_verdict_are_compared() {
+    let (desk, october) = (desk("headline"), format!("{ARCHIVE} --period 2026-10"));
+    for (evidence, old, new, words) in [
+        (ARCHIVE, "CONFORMANT (", "CONFORMANT (2026-01-01 to 2026-12-31; ", "period"),
+        (&october, "(2026-10-01 to", "(2026-01-01 to", "period"),
+        (&october, "10-31; ", "10-31, with 7 batches before it only as context; ", "context"),
+        (ARCHIVE, "posture production", "posture staging", "deployment_postures"),
+        (ARCHIVE, "production)", "production; 2 findings in earlier periods)", "earlier"),
+        (ARCHIVE, "Types:", "Repeated: 5 records came again. Types:", "repeated"),
+    ] {
+        desk.run(&format!("verify {evidence} --output r.json {IDENTITY}"), 0);
+        desk.run(&format!("replay r.json {evidence}"), 0);
+        desk.edit("r.json", old, new);
+        desk.says(&format!("replay r.json {evidence}"), 1, &format!("\"input\", {words}"));
+    }
+}
+
+#[test]
 fn a_report_s_input_fails_on_earlier_findings_though_the_period_has_its_own() {
     let desk = desk("input_assertion");
     desk.write("junk", "5\n");

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 
 use crate::json::Document;
 use crate::terms::decimal;
+use crate::time::Day;
 
 const OPTIONS_LABEL: &str = "Options: ";
 
@@ -16,6 +17,8 @@ pub enum Statement {
     Passes(bool),
     /// The count at this path below a result's `developer_fields`.
     Count(Vec<String>, u64),
+    /// The strings of the array at this path.
+    List(&'static [&'static str], Vec<String>),
     /// Members of one of `coverage.chains`, each with its value as text.
     Chain(Vec<(&'static str, String)>),
     /// Options after the first, or ones that are not a JSON object.
@@ -42,6 +45,7 @@ pub fn statements(detail: &str) -> Vec<Statement> {
         match sentence.split_once(": ").unwrap_or(("", sentence)) {
             ("Options", _) => stated.push(Statement::UnreadableOptions),
             ("Checked" | "Earlier", text) => stated.extend(counted_nouns(text)),
+            ("Repeated", text) => stated.extend(leading_count(&["coverage", "repeated"], text)),
             ("Types", text) => stated.extend(tally("event_types", text)),
             ("Verdicts", text) => stated.extend(tally("verdicts", text)),
             ("Failed tiers", text) => stated.extend(tally("failing_tiers", text)),
@@ -80,7 +84,11 @@ fn headline(text: &str) -> Vec<Statement> {
         return Vec::new();
     }
     let mut stated = vec![Statement::Passes(word == "CONFORMANT")];
-    for note in notes.split([';', ')']) {
+    for note in notes.split([';', ')']).map(str::trim) {
+        stated.extend(period(note).chain(postures(note)));
+        if note.ends_with(" in earlier periods") {
+            stated.extend(leading_count(&["earlier_findings"], note));
+        }
         for (lead, member) in
             [("starts at ", "first_sequence"), ("from sequence ", "from_sequence")]
         {
@@ -95,6 +103,29 @@ fn headline(text: &str) -> Vec<Statement> {
     stated
 }
 
+/// `2026-07-01 to 2026-09-30, with 3 batches before it only as context`.
+fn period(note: &str) -> impl Iterator<Item = Statement> {
+    let (days, context) = note.split_once(", with ").unwrap_or((note, ""));
+    let days = days.split_once(" to ").filter(|(first, _)| Day::parse(first).is_some());
+    let days = days.map(|(first, last)| {
+        Statement::List(&["evidence", "options", "period"], vec![first.into(), last.into()])
+    });
+    days.into_iter().chain(leading_count(&["coverage", "context_batches"], context))
+}
+
+/// `posture production and staging, but unstated in 2 batches`.
+fn postures(note: &str) -> Option<Statement> {
+    let names = note.strip_prefix("posture ")?.split(',').next()?.split(" and ");
+    let names = Vec::from_iter(names.map(String::from));
+    let are_all_plain = names.iter().all(|name| !name.contains([' ', '"']));
+    are_all_plain.then_some(Statement::List(&["coverage", "deployment_postures"], names))
+}
+
+fn leading_count(path: &[&str], text: &str) -> Option<Statement> {
+    let number = count(text.split(' ').next()?)?;
+    Some(Statement::Count(path.iter().map(|&name| name.into()).collect(), number))
+}
+
 /// `10 records in 4 batches: 5 decisions, 1 seal consumed`.
 fn counted_nouns(text: &str) -> Vec<Statement> {
     let words: Vec<_> = text.split(' ').map(|word| word.trim_end_matches([',', ':'])).collect();
@@ -107,7 +138,7 @@ fn counted_nouns(text: &str) -> Vec<Statement> {
             "execution" | "executions" | "seal" | "seals" => &["coverage", "executions"],
             _ => return None,
         };
-        Some(Statement::Count(path.iter().map(|&name| name.into()).collect(), count(pair[0])?))
+        leading_count(path, pair[0])
     };
     words.windows(2).filter_map(statement).collect()
 }

@@ -89,6 +89,15 @@ impl Today<'_> {
                     out.add(|| sentence(&format!("{what}, {name}"), count, shown(now)));
                 }
             }
+            Statement::List(path, saved) => {
+                let now = self.at(path).and_then(Value::as_array).into_iter().flatten();
+                let now = Vec::from_iter(now.map(as_text));
+                if saved != now {
+                    let what = format!("{what}, {}", path[path.len() - 1]);
+                    let [saved, now] = [saved, now].map(|items| quoted(&items.join(", ")));
+                    out.add(|| sentence(&what, saved, now));
+                }
+            }
             Statement::Chain(members) => {
                 let named = |(name, value): &(&str, String)| {
                     self.chains.get(&(*name, value.clone())).copied()
