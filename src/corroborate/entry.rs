@@ -62,7 +62,7 @@ impl AuditEntry {
     ) -> Result<Option<Self>, String> {
         let Some(payload) = audit_payload(entry) else {
             // A signing call inside a wrapper would go unseen, and a withheld batch with it.
-            if entry.descendants().any(|inner| audit_payload(inner).is_some()) {
+            if entry.descendants().any(holds_entry) {
                 return Err("audit log entries are wrapped inside this entry; give the entries themselves, \
                             as `gcloud logging read --format=json` or `jq '.entries'` prints them".into());
             }
@@ -125,6 +125,14 @@ fn audit_payload(entry: Value<'_>) -> Option<Value<'_>> {
     let payload = entry.get("protoPayload")?.as_object()?;
     let kind = payload.get("@type").filter(|kind| !kind.is_empty());
     (kind.is_none() || text(kind).contains("AuditLog")).then_some(payload)
+}
+
+/// Whether `value` is an audit log entry, or a string with the text of one.
+fn holds_entry(value: Value) -> bool {
+    let is_text_of_entry = |text: &str| {
+        text.contains('{') && text.contains("protoPayload") && text.contains("methodName")
+    };
+    audit_payload(value).is_some() || value.as_str().is_some_and(is_text_of_entry)
 }
 
 fn signing_key(act: &Act) -> Option<SigningKey> {

@@ -242,9 +242,11 @@ fn an_entry_counts_once_however_its_time_is_spelt() {
 
 #[test]
 fn a_call_inside_a_wrapper_is_not_passed_over() {
-    let log = [call(10), format!(r#"{{"entries":[{}]}}"#, call(20))];
-    let error = try_run(&log, &[document(10)], &CorroborateOptions::default()).err().unwrap();
-    assert!(error.to_string().starts_with("log:2: audit log entries are wrapped"), "{error}");
+    for inner in [format!("[{}]", call(20)), format!("{:?}", call(20))] {
+        let log = [call(10), format!(r#"{{"entries":{inner}}}"#)];
+        let error = try_run(&log, &[document(10)], &CorroborateOptions::default()).err().unwrap();
+        assert!(error.to_string().starts_with("log:2: audit log entries are wrapped"), "{error}");
+    }
     assert_eq!(
         run(&[call(10), r#"{"textPayload":"x"}"#.into()], &[document(10)]).counts.foreign,
         1
