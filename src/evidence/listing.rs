@@ -40,6 +40,8 @@ pub struct Listing {
     pub strays: Vec<Unchecked>,
     /// Files that are named like a batch's, but lie beside the root or under a dot name.
     pub misplaced: Vec<Unchecked>,
+    /// All other files that lie there, but for litter.
+    pub aside: Vec<PathBuf>,
     /// The number of files among the batches that were ignored for their well-known names.
     pub litter: u64,
 }
@@ -114,6 +116,11 @@ impl Batch {
     /// The signed one, or else the unsigned one.
     pub fn attestation(&self) -> Option<Suffix> {
         [Suffix::Signed, Suffix::Unsigned].into_iter().find(|&suffix| self.has(suffix))
+    }
+
+    /// Whether it is named as a custodian would name it, and not like `2026-07.ndjson`.
+    pub fn is_padded(&self) -> bool {
+        usize::from(self.widths.0.min(self.widths.1)) >= PADDED_DIGITS
     }
 
     /// The file's name, after `folder`.
@@ -217,6 +224,7 @@ impl Listing {
         listing.batches.shrink_to_fit();
         listing.strays.sort();
         listing.misplaced.sort();
+        listing.aside.sort();
         Ok(listing)
     }
 
@@ -262,6 +270,7 @@ impl Listing {
                 _ if is_litter(&name) => self.litter += u64::from(!folder.is_aside),
                 _ if !is_aside => self.strays.push(unchecked()),
                 _ if may_be_batch(&name, folder) => self.misplaced.push(unchecked()),
+                _ if kind.is_file() => self.aside.push(entry.path()),
                 _ => {}
             }
         }

@@ -36,6 +36,13 @@ pub fn novelty(
     if matches!(record.payload, Payload::Opaque) {
         return Novelty::New;
     }
+    // A page of a dump may start with the record that ended the page before.
+    if let Some(repeat) = chain.repeat
+        && link.record_hash.is_some()
+        && (sequence, link.record_hash) == (repeat.last, repeat.last_hash)
+    {
+        return if repeat.has_unchecked { Novelty::Old } else { Novelty::Repeated(1) };
+    }
     if chain.repeat.is_some_and(|repeat| sequence != repeat.last + 1) {
         break_off(chain, out);
     }

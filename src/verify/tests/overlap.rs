@@ -111,6 +111,18 @@ fn a_bound_chain_is_read_after_its_predecessor() {
 }
 
 #[test]
+fn a_second_dump_may_be_in_pages_that_each_start_with_the_last_record_of_the_one_before() {
+    let log = stream(&stories(1));
+    let paged = [&log[..12], &log[2..6], &log[5..9], &log[8..]].concat();
+    let audit = check(&paged, &options(Mode::Stream));
+    assert_eq!((audit.verdict().reason(), audit.coverage.repeated), (Reason::Conforms, 12));
+
+    let other = chain("main", &stories(1)[1..], &[]);
+    let paged = [&log[..12], &other[2..6], &log[5..]].concat();
+    assert_eq!(check(&paged, &options(Mode::Stream)).verdict().reason(), Reason::Undecided);
+}
+
+#[test]
 fn a_folder_of_plain_logs_is_read_as_its_files() {
     let (log, scratch) = (stream(&stories(1)), Scratch::new());
     for (name, records) in [("z", &log[..5]), ("old/2026-07.ndjson", &log[5..12]), ("a", &log[9..])]
@@ -121,6 +133,16 @@ fn a_folder_of_plain_logs_is_read_as_its_files() {
     let folder = || verify([Input::path(scratch.0.join("logs"))], &Options::default());
     let audit = folder().unwrap();
     assert_eq!((audit.verdict().reason(), audit.checked()), (Reason::Conforms, 20));
+
+    // A month and a day are no range of sequences, and a dot name hides no record.
+    scratch.write("logs/07-15.ndjson", log[12..].join("\n"));
+    scratch.write("logs/.editor/settings.json", "{}");
+    assert_eq!(folder().unwrap().verdict().reason(), Reason::Conforms);
+    for hidden in [&log[3], &field(&log[3], "payload_json")] {
+        let path = scratch.write("logs/.old/b.jsonl", format!("{{}}\n{hidden}"));
+        assert!(folder().unwrap_err().to_string().contains("b.jsonl: this log has a dot name"));
+        std::fs::remove_file(path).unwrap();
+    }
 
     scratch.write("logs/main/000000000000-000000000001.ndjson", log[..2].join("\n"));
     assert!(folder().unwrap_err().to_string().contains("--custody-key"));
