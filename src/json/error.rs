@@ -106,10 +106,13 @@ impl fmt::Display for ParseError {
 }
 
 /// Text from the input as a message shows it: in quotes, and cut if it is long.
+///
+/// Its own quotes are escaped in a form that has none, so only ours open and close a quotation.
 pub fn quoted(text: &str) -> String {
     const SHOWN: usize = 80;
-    match text.char_indices().nth(SHOWN) {
-        Some((end, _)) => ["\"", &text[..end], "…\""].concat(),
-        None => ["\"", text, "\""].concat(),
-    }
+    let (shown, close) = match text.char_indices().nth(SHOWN) {
+        Some((end, _)) => (&text[..end], "…\""),
+        None => (text, "\""),
+    };
+    ["\"", &shown.replace('"', r"\u{22}"), close].concat()
 }

@@ -209,3 +209,8 @@ fn every_stop_is_found_from_every_place() {
         }
     }
 }
+
+#[test]
+fn quoted_text_cannot_end_its_quotation() {
+    assert_eq!(quoted(r#"a". Checked: "b"#), r#""a\u{22}. Checked: \u{22}b""#);
+}
