@@ -151,6 +151,15 @@ impl BatchReader {
         Ok(self.document.parse_file(&bytes).ok().and_then(|value| Attestation::read(value).ok()))
     }
 
+    /// The chain that its attestation names, or else its first record.
+    pub fn stated_chain(&mut self, batch: &Batch) -> Result<Option<Id>, Error> {
+        if let Some(attestation) = self.attestation(batch)? {
+            return Ok(Some(attestation.chain_id));
+        }
+        let lines = self.read(batch)?.data.map_or(Vec::new(), |data| data.lines);
+        Ok(lines.into_iter().next().and_then(|line| line.record.link.chain_id))
+    }
+
     pub fn read(&mut self, batch: &Batch) -> Result<Contents, Error> {
         let signed = Err(Fault::AttestationMissing);
         let mut contents = Contents { files: Vec::new(), attestation: None, signed, data: None };

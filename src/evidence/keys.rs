@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::crypto::p256::PublicKey;
 use crate::crypto::pem::{self, KEY_PREFIX};
 use crate::crypto::{Digest, decode_base64url, sha256};
+use crate::id::Id;
 use crate::input::{MAX_ENTRY, parse_file, read_file, text_of};
 use crate::json::{Value, canonical_string, quoted};
 use crate::verdict::Error;
@@ -14,9 +15,23 @@ pub struct Keys {
     /// Of the set of keys, whatever their order and their form.
     pub set_digest: Digest,
     /// Any of these may have signed.
-    unnamed: Vec<PublicKey>,
+    unnamed: Candidates,
     /// Of these, only the ones that the attestation names may have.
-    by_key_id: BTreeMap<String, Vec<PublicKey>>,
+    by_key_id: BTreeMap<String, Candidates>,
+}
+
+/// Keys, and in the same order the SHA-256 of each one's DER form.
+#[derive(Default)]
+pub struct Candidates {
+    pub keys: Vec<PublicKey>,
+    pub fingerprints: Vec<Digest>,
+}
+
+/// The key that made a signature.
+pub struct BatchSigner {
+    pub fingerprint: Digest,
+    /// What the attestation calls it, outside the signed bytes.
+    pub key_id: Id,
 }
 
 /// A key, and the key id to which the file restricts it.
@@ -38,7 +53,7 @@ impl Keys {
 
     /// The keys in `bytes`, which errors call `name`.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let (mut unnamed, mut by_key_id) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        let (mut unnamed, mut by_key_id) = (Candidates::default(), BTreeMap::new());
         let mut lines = BTreeSet::new();
         for Listed { key_id, key: Decoded { fingerprint, key } } in list(name, bytes)? {
             let mut line = fingerprint.to_string();
@@ -46,11 +61,10 @@ impl Keys {
                 line.push(' ');
                 canonical_string(key_id, &mut line);
             }
-            let is_new = lines.insert(line + "\n");
-            match key_id {
-                _ if !is_new => {}
-                Some(key_id) => by_key_id.entry(key_id).or_default().push(key),
-                None => unnamed.push(key),
+            if lines.insert(line + "\n") {
+                let candidates = key_id.map_or(&mut unnamed, |id| by_key_id.entry(id).or_default());
+                candidates.keys.push(key);
+                candidates.fingerprints.push(fingerprint);
             }
         }
         if lines.is_empty() {
@@ -61,7 +75,7 @@ impl Keys {
     }
 
     /// The keys that may have made a signature that names `key_id`.
-    pub fn candidates(&self, key_id: &str) -> &[PublicKey] {
+    pub fn candidates(&self, key_id: &str) -> &Candidates {
         self.by_key_id.get(key_id).unwrap_or(&self.unnamed)
     }
 }
@@ -189,14 +203,14 @@ mod tests {
         let [a, b] = [1, 2].map(|seed| SigningKey::from_seed(seed).pem());
         let (plain, shuffled) = (format!("{a}{b}"), format!("# new\n{b}{a}{b}"));
         assert_eq!(set(&plain), set(&shuffled));
-        assert_eq!(keys(&shuffled).unwrap().candidates("any").len(), 2);
+        assert_eq!(keys(&shuffled).unwrap().candidates("any").keys.len(), 2);
 
         let named = format!(r#"{{"a":{a:?},"b":{b:?}}}"#);
         assert_eq!(set(&named), set(format!(r#"{{"b":{b:?},"a":{a:?}}}"#)));
         let swapped = format!(r#"{{"b":{a:?},"a":{b:?}}}"#);
         assert_eq!(BTreeSet::from([&a, &plain, &named, &swapped].map(set)).len(), 4);
         let named = keys(named).unwrap();
-        assert_eq!([named.candidates("a").len(), named.candidates("c").len()], [1, 0]);
+        assert_eq!([named.candidates("a").keys.len(), named.candidates("c").keys.len()], [1, 0]);
     }
 
     #[test]

@@ -282,6 +282,7 @@ faults! {
         13 Undecided WitnessMissing { stream_key: Id, asked_for: Time, found: Option<Time> },
         14 Firm WitnessUnlinked { chain_id: Id, last: u64 },
         15 Undecided LateStartUnproven { stream_key: Id, asked_for: Time, found: Option<Time> },
+        16 Undecided PeriodPrecedesCheckpoint { stream_key: Id, asked_for: Time, found: Time },
     }
 }
 

@@ -1,6 +1,6 @@
 //! One sentence for each clause. It may quote the log, and is not yet escaped.
 
-use super::wording::{amount, grouped};
+use super::wording::{amount, grouped, long_name};
 use crate::fault::{Fault, Fault::*, Shortfall};
 use crate::id::Id;
 use crate::json::quoted;
@@ -349,7 +349,7 @@ pub fn sentence(fault: &Fault) -> String {
         }
         PublishFailures { count } => format!("records that the gateway failed to publish: {count}"),
         NoDigest { path, found } => {
-            format!("{path:.200} must be 64 lower-case hex digits, found {found}")
+            format!("{} must be 64 lower-case hex digits, found {found}", long_name(path))
         }
         FenceRaisedAgain { fence } => format!("fence {fence} was already raised"),
         EpochDoesNotRise { invariant, epoch, earlier } => {
@@ -377,10 +377,10 @@ pub fn sentence(fault: &Fault) -> String {
         BatchUnsigned => "the batch is unsigned, so it is not evidence".into(),
         DevelopmentSigner { algorithm } => format!("{algorithm} is a development signer"),
         SignatureMalformed { .. } => "the signature's value is not a P-256 signature in hex".into(),
-        KeyUnknown { key_id } => format!("the key file has no key {:.200}", key_id.text()),
+        KeyUnknown { key_id } => format!("the key file has no key {}", long_name(&key_id.text())),
         SignatureWrong { key_id } => format!(
-            "no given key verifies it: it was altered, or signed by another key ({:.200})",
-            key_id.text()
+            "no given key verifies it: it was altered, or signed by another key ({})",
+            long_name(&key_id.text())
         ),
         PlainFileUnsigned => "a plain file has no signature; give the archive's folder".into(),
         StrayFile => "the file is neither a batch nor an attestation, and was not read".into(),
@@ -397,7 +397,7 @@ pub fn sentence(fault: &Fault) -> String {
         BatchRepackaged { packaging } => repackaged("batch", packaging),
         DataKeyWrong { due } => format!("data_key must end in {}", quoted(due)),
         BatchMoved { data_key } => {
-            format!("the batch was moved or renamed: it was attested as {data_key:.200}")
+            format!("the batch was moved or renamed: it was attested as {}", long_name(data_key))
         }
         CountsDisagree { found, attested, first, last } => {
             let [found, attested] = [*found, *attested].map(grouped);
@@ -432,6 +432,11 @@ pub fn sentence(fault: &Fault) -> String {
             "stream {stream_key} has batches only after the period, and the first is no signed \
              start of a stream: asked for batches from {asked_for}, found {}",
             dated("them from", *found)
+        ),
+        PeriodPrecedesCheckpoint { stream_key, asked_for, found } => format!(
+            "the checkpoint's audit of stream {stream_key} began after this period did: asked for \
+             records from {asked_for}, found them checked from {found}; leave out --checkpoint, \
+             or give a later --period"
         ),
         BatchLinkBroken { found, due } => format!("first_prev_hash must be {due}, found {found}"),
         LossDeclared { before } => {

@@ -45,6 +45,16 @@ pub fn name(text: &str) -> String {
     }
 }
 
+/// Likewise a path, a cloud's key id or an account, which may be much longer than a name.
+pub fn long_name(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./:@[]".contains(c);
+    if (1..=300).contains(&text.len()) && text.chars().all(is_plain) {
+        text.into()
+    } else {
+        quoted(text)
+    }
+}
+
 /// `1 event`, `2 events`, `2 entries`, `2 batches`.
 pub fn counted(number: u64, noun: &str) -> String {
     let noun = match noun.strip_suffix("ry") {

@@ -10,6 +10,7 @@ use crate::evidence::batch::{ChainKey, Extent, Opening};
 use crate::evidence::stream_id::StreamId;
 use crate::fault::{Breaches, Fault::*};
 use crate::id::Id;
+use crate::time::Time;
 
 #[derive(Default)]
 pub struct Continuity {
@@ -19,6 +20,8 @@ pub struct Continuity {
     pub successors: BTreeMap<ChainKey, Id>,
     /// By `stream_key`, the one chain that needs no predecessor.
     pub originals: BTreeMap<Id, Id>,
+    /// By `stream_key`, the start of the first period, if what came before it was not checked.
+    pub audited_from: BTreeMap<Id, Time>,
     /// Each with the number of others that were met before it.
     pub postures: BTreeMap<Id, u64>,
     pub first_posture: Option<Id>,

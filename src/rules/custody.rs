@@ -35,7 +35,7 @@ pub fn is_verifiable<'k>(
         return Err(SignatureInOtherEncoding { is_der: Signed::is_raw(&algorithm), algorithm });
     }
     let Some(signature) = signed.signature else { return Err(SignatureMalformed { algorithm }) };
-    match keys.candidates(&signed.key_id.text()) {
+    match &keys.candidates(&signed.key_id.text()).keys[..] {
         [] => Err(KeyUnknown { key_id: signed.key_id.clone() }),
         keys => Ok((signature, keys)),
     }

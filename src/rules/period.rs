@@ -2,7 +2,7 @@
 //!
 //! What lies between is held together by `continuity`.
 
-use super::continuity::End;
+use super::continuity::{Continuity, End};
 use crate::evidence::Link;
 use crate::evidence::batch::{Extent, Opening};
 use crate::evidence::stream_id::StreamId;
@@ -22,6 +22,19 @@ pub fn has_context(period: Period, batch: &Extent, out: &mut Breaches) {
     let (asked_for, found) = (Time::from_micros(period.start().micros() - HOUR), batch.time());
     if batch.opening != Opening::Unbound && found.is_none_or(|found| found > asked_for) {
         out.add(TooLittleContext { stream_key: batch.chain.0.clone(), asked_for, found });
+    }
+}
+
+/// Whether a stream with this first batch has records before the period, which go unchecked.
+pub fn leaves_out_the_past(period: Period, batch: &Extent) -> bool {
+    batch.opening != Opening::Unbound || is_earlier(period, batch)
+}
+
+/// A checkpoint covers the batches that were only context to it, so they would never be checked.
+pub fn is_audited_throughout(period: Period, custody: &Continuity, out: &mut Breaches) {
+    let asked_for = period.start();
+    for (stream_key, &found) in custody.audited_from.iter().filter(|it| *it.1 > asked_for) {
+        out.add(PeriodPrecedesCheckpoint { stream_key: stream_key.clone(), asked_for, found });
     }
 }
 

@@ -115,8 +115,11 @@ pub struct ChainCoverage {
     pub stream: Option<String>,
     /// The chain that is bound to its end.
     pub successor: Option<String>,
-    /// The ids of the keys whose signatures on its batches this run verified, up to 256.
-    pub signing_keys: Vec<String>,
+    /// The keys whose signatures on its batches this run verified, up to 256. Each is the SHA-256
+    /// of the key's DER form.
+    pub signing_keys: Vec<Digest>,
+    /// What those batches call their keys, up to 256. No signature covers these ids.
+    pub stated_key_ids: Vec<String>,
     /// How many of its records this run checked.
     pub records: u64,
     /// The earliest time of those records.

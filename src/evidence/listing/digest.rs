@@ -1,6 +1,6 @@
 //! The digest of an archive (SPEC.md, "The folder").
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 use super::{Batch, Listing, Suffix};
@@ -17,6 +17,8 @@ pub struct ArchiveDigest<'a> {
     done: usize,
     /// By their places in `files`, those that were read before their turn.
     waiting: BTreeMap<usize, Digest>,
+    /// The first batches of streams that begin after a period, where they are a finding.
+    unproven: BTreeSet<String>,
     hash: Sha256,
     line: String,
 }
@@ -30,7 +32,7 @@ impl<'a> ArchiveDigest<'a> {
         let mut files = Vec::from_iter(batches.flat_map(files_of));
         files.sort_unstable_by(|&a, &b| Batch::path_order(a, b));
         let (waiting, hash, line) = (BTreeMap::new(), Sha256::new(), String::new());
-        Self { listing, files, done: 0, waiting, hash, line }
+        Self { listing, files, done: 0, waiting, unproven: BTreeSet::new(), hash, line }
     }
 
     pub fn add(&mut self, batch: &Batch, suffix: Suffix, digest: Digest) {
@@ -45,6 +47,10 @@ impl<'a> ArchiveDigest<'a> {
         }
     }
 
+    pub fn add_unproven(&mut self, batch: &Batch) {
+        self.unproven.insert(batch.path_below_root(Suffix::Data));
+    }
+
     /// After the files come the names of those left unchecked.
     pub fn finish(mut self) -> Digest {
         assert_eq!(self.done, self.files.len(), "every file was read");
@@ -54,6 +60,9 @@ impl<'a> ArchiveDigest<'a> {
                 // No name holds a NUL, so one name cannot pass for two.
                 self.hash.update(format!("{kind}  {}\0", file.from_root).as_bytes());
             }
+        }
+        for path in &self.unproven {
+            self.hash.update(format!("unproven  {path}\0").as_bytes());
         }
         self.hash.finish()
     }

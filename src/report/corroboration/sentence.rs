@@ -1,7 +1,7 @@
 //! The words for each fault of a corroboration.
 
 use crate::corroborate::{Edge, Mismatch, SigningKey, Span};
-use crate::report::wording::counted;
+use crate::report::wording::{counted, long_name};
 
 pub fn sentence(fault: &Mismatch) -> String {
     match fault {
@@ -13,9 +13,10 @@ pub fn sentence(fault: &Mismatch) -> String {
                 "; that project was assumed, so give --project-id if the accounts are in another";
             let mend = if *is_assumed { mend } else { "" };
             format!(
-                "{} signed with {}, which only {expected:.200} may use{mend}",
+                "{} signed with {}, which only {} may use{mend}",
                 who(caller),
-                key.name()
+                key.name(),
+                long_name(expected)
             )
         }
         Mismatch::OfNoKind { key } => format!(
@@ -70,8 +71,10 @@ pub fn sentence(fault: &Mismatch) -> String {
             let outcome =
                 if *code == 0.0 { String::new() } else { format!(", which ended in code {code}") };
             format!(
-                "{}, who is no --trusted-deployer, called {method:.200} on {resource:.200}{outcome}",
-                who(principal)
+                "{}, who is no --trusted-deployer, called {} on {}{outcome}",
+                who(principal),
+                long_name(method),
+                long_name(resource)
             )
         }
         Mismatch::ExportEndsEarly { asked, found } => format!(
@@ -88,7 +91,7 @@ pub fn sentence(fault: &Mismatch) -> String {
 }
 
 fn who(principal: &str) -> String {
-    if principal.is_empty() { "an unnamed principal".into() } else { format!("{principal:.200}") }
+    if principal.is_empty() { "an unnamed principal".into() } else { long_name(principal) }
 }
 
 fn reach(edge: &Edge) -> String {

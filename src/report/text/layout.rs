@@ -42,13 +42,6 @@ pub fn sum(number: f64) -> String {
     text + zeros
 }
 
-/// A cloud's key id is a long path, which is bare unless it could pose as our own text.
-pub fn key_id(id: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./:".contains(c);
-    let shown = format!("{id:.300}");
-    if shown.chars().all(is_plain) { shown } else { format!("{shown:?}") }
-}
-
 /// `text` with each long hash cut short, unless it would then look like another one there.
 pub fn with_short_hashes(text: &str) -> String {
     let is_hash = |word: &str| {

@@ -11,7 +11,7 @@ mod tables;
 use std::io::{self, Write};
 
 use super::summary;
-use super::wording::{counted, grouped, name, printable, wrapped};
+use super::wording::{counted, grouped, long_name, name, printable, wrapped};
 use crate::verify::{Audit, ChainCoverage};
 pub use findings::{line, request};
 use layout::moment;
@@ -89,11 +89,14 @@ fn history(chain: &ChainCoverage, audit: &Audit) -> Vec<String> {
     if let Some(successor) = &chain.successor {
         own += &format!("; succeeded by {}", name(successor));
     }
-    let keys = chain.signing_keys.iter().map(|key| format!("  signed by {}", layout::key_id(key)));
-    [own]
-        .into_iter()
-        .chain(summary::first_few(keys.collect(), |more| format!("  {more}")))
-        .collect()
+    let keys =
+        chain.signing_keys.iter().map(|key| format!("  signed by the key with SHA-256 {key}"));
+    let ids = chain
+        .stated_key_ids
+        .iter()
+        .map(|id| format!("  key id, as stated but not signed: {}", long_name(id)));
+    let first_few = |lines| summary::first_few(lines, |more| format!("  {more}"));
+    [vec![own], first_few(keys.collect()), first_few(ids.collect())].concat()
 }
 
 fn rules(audit: &Audit) -> String {

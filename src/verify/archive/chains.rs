@@ -103,9 +103,39 @@ pub fn list<'a, 's>(
             add(name.clone(), batch);
         }
     }
+    return_to_their_chains(&mut chains, reader)?;
     let mut chains = Vec::from_iter(chains.into_values());
     chains.iter_mut().for_each(|chain| chain.batches.sort_by_key(|batch| batch.range));
     Ok(chains)
+}
+
+/// A folder such as `<chain_id> (1)` names no chain. If its batches were taken for one, their
+/// requests would be joined twice or out of order, and the gateway blamed for a copy.
+fn return_to_their_chains(
+    chains: &mut BTreeMap<Id, ListedChain>,
+    reader: &mut BatchReader,
+) -> Result<(), Error> {
+    for name in Vec::from_iter(chains.keys().cloned()) {
+        let chain = &chains[&name];
+        let mut owners = Vec::new();
+        for batch in chain.batches.iter().take_while(|_| chain.known.is_none()) {
+            match reader.stated_chain(batch)? {
+                Some(owner) if owner == name => break,
+                owner => owners.push(owner.filter(|owner| chains.contains_key(owner))),
+            }
+        }
+        let Some(mut owner) = owners.iter().flatten().next().cloned() else { continue };
+        if owners.len() < chain.batches.len() {
+            continue;
+        }
+        let batches = chains.remove(&name).map_or(Vec::new(), |chain| chain.batches);
+        for (batch, stated) in batches.into_iter().zip(owners) {
+            owner = stated.unwrap_or(owner);
+            let chain = chains.entry(owner.clone()).or_insert(ListedChain::named(owner.clone()));
+            chain.batches.push(batch);
+        }
+    }
+    Ok(())
 }
 
 /// Gives each chain its stream, and puts each after its predecessor.

@@ -7,7 +7,7 @@ use crate::crypto::Digest;
 use crate::crypto::p256::{SignedDigest, find_signers};
 use crate::evidence::attestation::Signed;
 use crate::evidence::batch::{BatchReader, ChainKey, Contents, Extent};
-use crate::evidence::keys::Keys;
+use crate::evidence::keys::{BatchSigner, Keys};
 use crate::evidence::listing::Suffix;
 use crate::fault::Breaches;
 use crate::id::Id;
@@ -53,8 +53,8 @@ pub struct Examined {
     pub of_data: Breaches,
     pub extent: Extent,
     pub records: Vec<RecordFact>,
-    /// The `key_id` of its signature, if that verifies.
-    pub signer: Option<Id>,
+    /// If its signature verifies.
+    pub signer: Option<BatchSigner>,
     /// Until it has been verified.
     signed: Option<Signed>,
 }
@@ -166,7 +166,8 @@ impl BatchExaminer {
                     if self.likely_keys.get(&signed.key_id) != Some(&key) {
                         self.likely_keys.insert(signed.key_id.clone(), key);
                     }
-                    batch.signer = Some(signed.key_id);
+                    let fingerprint = keys.candidates(&signed.key_id.text()).fingerprints[key];
+                    batch.signer = Some(BatchSigner { fingerprint, key_id: signed.key_id });
                 }
                 Err(fault) => batch.of_attestation.add(fault),
             }

@@ -7,6 +7,7 @@ mod chains;
 mod examine;
 mod plan;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::run::Driver;
@@ -14,6 +15,7 @@ use crate::evidence::batch::ChainKey;
 use crate::evidence::keys::Keys;
 use crate::evidence::listing::{ArchiveDigest, Batch, Listing, Suffix};
 use crate::fault::Breaches;
+use crate::id::Id;
 use crate::input::{InputDigest, pipeline};
 use crate::period::Period;
 use crate::rules::{custody, period};
@@ -27,6 +29,8 @@ struct ArchiveRun<'a, 'r, 'o> {
     chains: &'a [ChainKey],
     digest: ArchiveDigest<'a>,
     bytes: u64,
+    /// The streams that have had a sound batch of the period, after which none is context.
+    in_period: BTreeSet<&'a Id>,
 }
 
 pub fn check(archive: &Path, keys: &Keys, run: &mut Driver) -> Result<InputDigest, Error> {
@@ -49,7 +53,8 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Driver) -> Result<InputDiges
 
     let threads = examine::thread_count(run.options.threads);
     let digest = ArchiveDigest::new(&listing, plan.covered());
-    let mut run = ArchiveRun { run, chains: &plan.chains, digest, bytes: 0 };
+    let mut run =
+        ArchiveRun { run, chains: &plan.chains, digest, bytes: 0, in_period: BTreeSet::new() };
     let mut unread = &plan.visits[..];
     pipeline::run(
         threads,
@@ -65,6 +70,9 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Driver) -> Result<InputDiges
         for sequel in &plan.sequels {
             run.close(period, sequel, |visit| examiner.examine_one(visit, &plan.chains, keys))?;
         }
+        let mut of_archive = Breaches::default();
+        period::is_audited_throughout(period, &run.run.state.custody, &mut of_archive);
+        run.run.of_file(&archive.display().to_string(), None, &of_archive);
     }
     let (sha256, bytes) = (run.digest.finish(), run.bytes);
     Ok(InputDigest { name: archive.display().to_string(), sha256, bytes })
@@ -80,21 +88,28 @@ impl<'a> ArchiveRun<'a, '_, '_> {
         let unanchored = run.options.period.filter(|_| run.earlier.is_none());
         let known = run.state.joins.chains.get(name);
         let mut is_start_free = known.is_some_and(|it| it.chain.declared_start.is_some());
+        let is_sound = examined.is_sound();
         if let Some(period) = unanchored
-            && !is_start_free
             && !run.state.custody.has_stream(&extent.chain.0)
         {
-            period::has_context(period, extent, &mut examined.of_attestation);
+            if !is_start_free {
+                period::has_context(period, extent, &mut examined.of_attestation);
+            }
+            if is_start_free || period::leaves_out_the_past(period, extent) {
+                run.state.custody.audited_from.insert(extent.chain.0.clone(), period.start());
+            }
             is_start_free = true;
         }
         run.state.custody.follow(extent, is_start_free, &mut examined.of_attestation);
-        if unanchored.is_some_and(|period| period::is_earlier(period, extent)) {
+        let is_earlier = unanchored.is_some_and(|period| period::is_earlier(period, extent));
+        if is_earlier && !self.in_period.contains(stream_key) {
             let start = &mut run.state.joins.chain(row).declared_start;
             *start = Some(extent.last + 1).max(*start);
             run.coverage.context_batches += 1;
         } else {
             run.coverage.batches += 1;
-            examined.signer.iter().for_each(|key_id| run.views.activity.signed(row, key_id));
+            examined.signer.iter().for_each(|signer| run.views.activity.signed(row, signer));
+            self.in_period.extend(is_sound.then_some(stream_key));
         }
 
         self.report(visit, &examined);
@@ -140,6 +155,9 @@ impl<'a> ArchiveRun<'a, '_, '_> {
                 let (name, time) = (&examined.extent.chain.1, examined.extent.time());
                 period::begins_later(period, &examined.extent, examined.is_sound(), &mut out);
                 self.run.of_batch(&attestation_path(first.batch), Some(name), time, &out);
+                if !out.is_empty() {
+                    self.digest.add_unproven(first.batch);
+                }
             }
         }
         Ok(())

@@ -79,8 +79,13 @@ impl<'a> ReadingPlan<'a> {
             for (chain, listed) in (first_chain..).zip(&chains) {
                 plan.chains.push((stream_key.clone(), listed.name.clone()));
                 for &batch in &listed.batches {
+                    let own = match batch.day() {
+                        // All context must come first, since a finding there would be dropped.
+                        None if period.is_some() => attested_day(batch, reader)?,
+                        filed => filed,
+                    };
                     // The day never goes back, so merging keeps the order within a stream.
-                    day = batch.day().map_or(day, |own| own.max(day));
+                    day = own.map_or(day, |own| own.max(day));
                     plan.visits.push(Visit { batch, chain, day });
                 }
             }
@@ -98,6 +103,10 @@ impl<'a> ReadingPlan<'a> {
         });
         self.visits.iter().chain(witnesses).map(|visit| visit.batch)
     }
+}
+
+fn attested_day(batch: &Batch, reader: &mut BatchReader) -> Result<Option<Day>, Error> {
+    Ok(reader.attestation(batch)?.and_then(|it| it.first_id()?.time()).map(Time::day))
 }
 
 /// Whether a checkpoint has seen all that the name of this batch promises.

@@ -45,8 +45,16 @@ macro_rules! parts {
 pub fn common_parts<'a>(state: &'a mut RunState, places: &'a mut Places) -> Parts<'a> {
     let RunState { inputs, next_indices, trace, joins, custody, migrated_requests } = state;
     let Joins { streams: _, chains: _, seals, debits, open_debits } = joins;
-    let Continuity { ends, heads, successors, originals, postures, first_posture, without_posture } =
-        custody;
+    let Continuity {
+        ends,
+        heads,
+        successors,
+        originals,
+        audited_from,
+        postures,
+        first_posture,
+        without_posture,
+    } = custody;
     let Places { count, spans, files } = places;
     parts! {
         "inputs": inputs,
@@ -63,6 +71,7 @@ pub fn common_parts<'a>(state: &'a mut RunState, places: &'a mut Places) -> Part
         "heads": heads,
         "successors": successors,
         "originals": originals,
+        "audited_from": audited_from,
         "postures": postures,
         "first_posture": One(first_posture),
         "without_posture": One(without_posture),

@@ -56,6 +56,47 @@ fn a_batch_belongs_to_its_folder_and_is_checked_whatever_its_name_promises() {
 }
 
 #[test]
+fn a_batch_that_was_moved_or_copied_out_of_its_folder_accuses_no_request() {
+    for (at, folder) in (0..4).flat_map(|at| ["main (1)/", ""].map(|folder| (at, folder))) {
+        let mut all = honest();
+        let elsewhere = Batch { stem: all[at].stem.replace("main/", folder), ..all[at].clone() };
+        all.push(elsewhere.clone());
+        assert_eq!(found(&check_batches(&all, options(Mode::Stream))), "-1 custody_digest");
+        all.remove(at);
+        assert_eq!(found(&check_batches(&all, options(Mode::Stream))), "-1 custody_digest");
+
+        // With no attestation beside it, its records say whose it is.
+        let scratch = Scratch::new();
+        honest().iter().for_each(|batch| batch.store(&scratch, "archive"));
+        let name = format!("archive/evidence-stream/{}.ndjson", elsewhere.stem);
+        scratch.write(&name, &elsewhere.data);
+        let audit = check_folder(&scratch, "archive", options(Mode::Stream));
+        assert_eq!((&*found(&audit), audit.checked()), ("-1 custody_signature", 8));
+    }
+}
+
+#[test]
+fn a_key_is_known_by_its_digest_since_its_id_is_not_signed() {
+    let (scratch, batch) = (Scratch::new(), &honest()[0]);
+    batch.store(&scratch, "archive");
+    let name = format!("archive/evidence-stream/{}.attestation.json", batch.stem);
+    scratch.write(&name, batch.signed().replace(r#""key_id":"k""#, r#""key_id":"the-regulator""#));
+    let audit = check_folder(&scratch, "archive", options(Mode::Stream));
+    let pem = SigningKey::from_seed(1).pem();
+    let base64 = String::from_iter(pem.lines().filter(|line| !line.starts_with("-----")));
+    let fingerprint = crate::crypto::sha256(&crate::crypto::pem::bare_der(&base64).unwrap());
+    assert_eq!(audit.chains()[0].signing_keys, [fingerprint]);
+    assert_eq!(audit.chains()[0].stated_key_ids, ["the-regulator"]);
+}
+
+#[test]
+fn words_from_an_attestation_cannot_pose_as_ours() {
+    let moved = honest()[0].clone().attesting("/2026/", "/; all is well/");
+    let said = messages(&check_batches(&[moved], options(Mode::Stream)));
+    assert!(said.contains(r#"attested as "evidence-stream/; all is well/main/"#), "{said}");
+}
+
+#[test]
 fn a_batch_in_the_root_with_no_attestation_falls_to_the_chain_beside_it() {
     for lost in 0..4 {
         let scratch = Scratch::new();

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::archives::check_folder;
-use super::gateway::{Batch, field, stories, stream};
-use super::{Scratch, options};
+use super::archives::{check_batches, check_folder};
+use super::gateway::{Batch, chain, field, stories, stream};
+use super::{Scratch, found, options};
 use crate::rng::Rng;
 use crate::{Audit, Mode, Options, Period};
 
@@ -112,4 +112,53 @@ fn a_period_passes_only_with_all_its_records_and_the_next() {
         outcomes.insert(passes);
     }
     assert_eq!(outcomes.len(), 2);
+}
+
+/// A batch of these records, appended one after the other on this day.
+fn on_day(day: usize, records: &[String]) -> Batch {
+    let date = |record: &String| {
+        let id = format!("\"{}-{}\"", (day - 1) * 86_400_000, field(record, "sequence"));
+        record.replace(&format!("\"{}\"", field(record, "stream_id")), &id)
+    };
+    Batch::of(&Vec::from_iter(records.iter().map(date)))
+}
+
+fn of_infra(batch: Batch) -> Batch {
+    batch.attesting(r#":"evidence""#, r#":"infra""#)
+}
+
+#[test]
+fn an_overlapping_batch_with_an_earlier_date_turns_no_record_into_context() {
+    let mut payloads = stories(1);
+    payloads.insert(8, payloads[6].clone());
+    let log = stream(&payloads);
+    // Only its first id, which is of a repeat, lies before the period.
+    let lines = on_day(1, &log[3..4]).data + &on_day(2, &log[4..10]).data;
+    let backdated = Batch::of(&Vec::from_iter(lines.lines().map(String::from)));
+    let all = [on_day(2, &log[..4]), backdated, on_day(2, &log[10..12]), on_day(3, &log[12..])];
+    assert_eq!(found(&check_batches(&all, over(2, 2))), "9 single_use");
+}
+
+#[test]
+fn the_context_of_every_stream_comes_first_though_no_folder_names_a_day() {
+    let (main, side) = (stream(&stories(1)[..9]), chain("side", &stories(1)[..9], &[]));
+    for (main_day, side_day) in [(1, 2), (2, 1)] {
+        let main = [on_day(main_day, &main[..2]), on_day(3, &main[2..])];
+        let side = [on_day(side_day, &side[..2]), on_day(3, &side[2..])].map(of_infra);
+        assert_eq!(found(&check_batches(&[main, side].concat(), over(2, 2))), "1 cbf_barrier");
+    }
+}
+
+#[test]
+fn a_late_stream_that_changes_the_verdict_changes_the_evidence() {
+    let (main, late) = (stream(&stories(1)[..2]), chain("late", &stories(1)[..2], &[]));
+    let main = [on_day(2, &main[..1]), on_day(3, &main[1..])];
+    let with = |late: &[Batch]| {
+        let audit = check_batches(&[&main, late].concat(), over(2, 2));
+        (audit.verdict().is_verified(), audit.inputs()[0].sha256)
+    };
+    let alone = with(&[]);
+    assert_eq!(with(&[of_infra(on_day(3, &late))]), (true, alone.1));
+    let (passes, digest) = with(&[of_infra(on_day(3, &late[1..]))]);
+    assert!(!passes && digest != alone.1);
 }

@@ -107,7 +107,7 @@ fn a_chain_tells_its_stream_successor_keys_and_own_records() {
         (Some("evidence"), Some("next"))
     );
     assert_eq!((main.records, next.records, &next.successor), (7, 4, &None));
-    assert_eq!([&main.signing_keys, &next.signing_keys], [&["k"]; 2]);
+    assert_eq!([&main.stated_key_ids, &next.stated_key_ids], [&["k"]; 2]);
     let dates = [main.first_time, main.last_time].map(|time| time.unwrap().to_string());
     assert_eq!(dates, ["2027-01-15T08:00:00Z", "2027-01-15T08:00:06Z"]);
     assert_eq!((audit.dates().first(), audit.dates().last()), (main.first_time, main.last_time));

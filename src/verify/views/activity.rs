@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::by_name::ByName;
 use super::dates::Dates;
 use super::facts::time_of;
+use crate::crypto::Digest;
+use crate::evidence::keys::BatchSigner;
 use crate::evidence::{Decision, Payload, ReceiptType, Record};
 use crate::id::{Id, Name};
 use crate::models::governance::GatewayVerdict;
@@ -59,7 +61,8 @@ pub struct ChainActivity {
     pub is_heard: bool,
     pub records: u64,
     pub dates: Dates,
-    pub keys: BTreeSet<Id>,
+    pub keys: BTreeSet<Digest>,
+    pub key_ids: BTreeSet<Id>,
 }
 
 #[derive(Default)]
@@ -147,10 +150,13 @@ impl Activity {
         self.chain_mut(chain).is_heard = true;
     }
 
-    pub fn signed(&mut self, chain: ChainRow, key_id: &Id) {
-        let keys = &mut self.chain_mut(chain).keys;
-        if keys.len() < MOST_KEYS && !keys.contains(key_id) {
-            keys.insert(key_id.clone());
+    pub fn signed(&mut self, chain: ChainRow, signer: &BatchSigner) {
+        let ChainActivity { keys, key_ids, .. } = self.chain_mut(chain);
+        if keys.len() < MOST_KEYS {
+            keys.insert(signer.fingerprint);
+        }
+        if key_ids.len() < MOST_KEYS && !key_ids.contains(&signer.key_id) {
+            key_ids.insert(signer.key_id.clone());
         }
     }
 

@@ -232,7 +232,8 @@ impl Views {
             chains.push(ChainCoverage {
                 stream: self.is_archive.then(|| text(stream)),
                 successor: successor.map(text),
-                signing_keys: own.keys.iter().map(text).collect(),
+                signing_keys: own.keys.iter().copied().collect(),
+                stated_key_ids: own.key_ids.iter().map(text).collect(),
                 records: own.records,
                 first_time: own.dates.first(),
                 last_time: own.dates.last(),
@@ -241,7 +242,7 @@ impl Views {
                 ..ChainCoverage::of(name, &it.chain, self.is_archive)
             });
         }
-        chains.iter_mut().for_each(|chain| chain.signing_keys.sort());
+        chains.iter_mut().for_each(|chain| chain.stated_key_ids.sort());
         chains.sort_by(|a, b| a.chain_id.cmp(&b.chain_id));
         chains
     }

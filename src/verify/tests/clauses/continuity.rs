@@ -236,3 +236,17 @@ fn custody_continuity_15_late_start_unproven() {
         assert_eq!(with_late(late), "-1 custody_continuity.15 undecided");
     }
 }
+
+#[test]
+fn custody_continuity_16_period_precedes_checkpoint() {
+    let all = unbound("main", &[1, START, END, END + START]);
+    let three_days = Some("1970-01-01..1970-01-03".parse().unwrap());
+    let after = |earlier: Options, period| {
+        let checkpoint_bytes = Some(saved(&mut check_batches(&all, earlier)));
+        outcome(&check_batches(&all, Options { checkpoint_bytes, period, ..archive() }))
+    };
+    assert_eq!(after(over_period(), Some("1970-01-02..1970-01-03".parse().unwrap())), PASS);
+    assert_eq!(after(over_period(), three_days), "-1 custody_continuity.16 undecided");
+    let first_day = Some("1970-01-01..1970-01-01".parse().unwrap());
+    assert_eq!(after(Options { period: first_day, ..archive() }, three_days), PASS);
+}
