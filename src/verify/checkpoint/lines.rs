@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use crate::crypto::{Digest, Sha256};
-use crate::input::MAX_ENTRY;
+use crate::input::{MAX_ENTRY, Packaging};
 use crate::json::{Document, Value, without_mark};
 use crate::memory::Headroom;
 use crate::verdict::Error;
@@ -68,6 +68,24 @@ impl<'a> Lines<'a> {
     /// The current line, if it is JSON.
     pub fn value(&mut self) -> Option<Value<'_>> {
         self.document.parse_file(&self.bytes).ok()
+    }
+
+    /// Why the current line, which is the first and has no `schema`, starts no checkpoint.
+    pub fn lacks_header(&mut self) -> Error {
+        let cause = if self.bytes.trim_ascii().is_empty() {
+            "the file is empty".into()
+        } else if let Some(packaging) = Packaging::of(&self.bytes) {
+            format!("it is {}, not text in UTF-8", packaging.name)
+        } else if self.bytes.trim_ascii() == b"{" {
+            "it is indented JSON, as a result is".into()
+        } else {
+            match self.document.parse_file(&self.bytes) {
+                Ok(_) => "its first line has no schema".into(),
+                Err(error) => format!("its first line is no JSON: {error}"),
+            }
+        };
+        let mend = "give the file as --checkpoint-out wrote it";
+        Error::unreadable(&self.name, format!("not a checkpoint: {cause}; {mend}"))
     }
 
     /// Lines are hashed as they were written, whatever has since become of their ends.

@@ -132,8 +132,9 @@ impl<'a> Checkpoint<'a> {
         let is_first_format = match header.and_then(|header| header.get("schema")?.as_str()) {
             Some(SCHEMA) => false,
             Some(FIRST_SCHEMA) => true,
-            other => {
-                let found = other.map_or("none".into(), quoted);
+            None => return Err(lines.lacks_header()),
+            Some(other) => {
+                let found = quoted(other);
                 let cause = format!(
                     "not a checkpoint that this release reads: its schema is {found}, not {SCHEMA}"
                 );
