@@ -297,6 +297,32 @@ fn a_record_that_needs_a_checkpoint_says_so() {
 }
 
 #[test]
+fn a_forgotten_period_is_the_first_thing_that_replay_names() {
+    let desk = desk("forgotten-period");
+    desk.run("verify archive --custody-key archive.pem --period 2026-10 --save october.json", 0);
+    let output = desk.run("replay october.json archive --custody-key archive.pem", 1);
+    let lines = Vec::from_iter(output.lines());
+    assert!(lines[2].starts_with("The two runs had different options"), "{output}");
+    assert!(lines[3].contains(r#"period: the record has ["2026-10-01","2026-10-31"]"#), "{output}");
+}
+
+#[test]
+fn a_file_that_is_no_checkpoint_is_refused_with_its_cause() {
+    let desk = desk("no-checkpoint");
+    for (text, cause) in [
+        ("\n", "the file is empty"),
+        ("{\0\"\0s\0", "it is UTF-16LE"),
+        ("{\n  \"status\": \"VERIFIED\"\n}\n", "it is indented JSON"),
+        ("{\"schema\":\"sealcheck-che", "its first line is no JSON"),
+        ("{\"type\":1}\n", "its first line has no schema"),
+        ("{\"schema\":\"other\"}\n", "its schema is \"other\""),
+    ] {
+        desk.write("given", text);
+        desk.says("verify stream/conformant.jsonl --checkpoint given", 2, cause);
+    }
+}
+
+#[test]
 fn findings_that_the_checkpoint_does_not_hold_cannot_be_accepted() {
     let (desk, resumed) =
         (desk("accept"), format!("verify {TRACE} --checkpoint saved/1/trace.checkpoint"));

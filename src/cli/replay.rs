@@ -17,12 +17,12 @@ told the truth. A result of prove needs no files.
 
 The options are those of verify, less the ones that write files, with --format text|json.
 A record brings its own demands. It is not trusted to narrow the check: give --custody-key,
---checkpoint, --from-sequence and --accept-earlier-findings again, and --trace if chain
-records were read as a trace.
+--period, --checkpoint, --from-sequence and --accept-earlier-findings again. Give --trace if
+chain records were read as a trace, and with --period, a retired stream's --expected-head-hash.
 
 Examples:
   sealcheck replay result.json events.jsonl
-  sealcheck replay report.json q1/ --custody-key evidence.pem
+  sealcheck replay report.json bucket/ --custody-key key.pem --period 2026-Q1
 
 Exit codes: 0 the record is true and the evidence conforms; 1 otherwise; 2 something is unreadable.
 ";

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use super::differences::{Differences, sentence, shown, shown_name};
+use super::differences::{Differences, sentence, shown_name};
 use super::record::SavedRecord;
 use crate::crypto::{Digest, Sha256, sha256};
 use crate::input::{MAX_ENTRY, read_file};
@@ -55,7 +55,7 @@ pub fn compare_options(saved: Value, now: Value, files: Option<&Options>, out: &
         let what = || format!("evidence.options.{}", shown_name(name));
         let Some(today) = now.get(name) else {
             let mend = "a record cannot give this option, so give it again if you accept it";
-            out.add(|| format!("{}; {mend}", sentence(&what(), shown(Some(value)), "nothing")));
+            out.add(|| format!("{}; {mend}", sentence(&what(), shown_option(value), "nothing")));
             continue;
         };
         let is_of_file = || {
@@ -63,15 +63,24 @@ pub fn compare_options(saved: Value, now: Value, files: Option<&Options>, out: &
             digest.is_some_and(|digest| value.is(&digest.to_string()))
         };
         if !is_among(value, today) && !is_of_file() {
-            out.add(|| sentence(&what(), value.describe(), today.describe()));
+            out.add(|| sentence(&what(), shown_option(value), shown_option(today)));
         }
     }
     // A demand that only the reader makes can add findings, and hide none.
     for (name, today) in now.members().filter(|(name, _)| !Expectations::NAMES.contains(name)) {
         if saved.get(name).is_none() {
-            out.add(|| sentence(&format!("evidence.options.{name}"), "nothing", today.describe()));
+            out.add(|| {
+                sentence(&format!("evidence.options.{name}"), "nothing", shown_option(today))
+            });
         }
     }
+}
+
+/// A short array, such as a period, is shown whole, so that the reader can give it again.
+fn shown_option(value: Value) -> String {
+    const LONGEST: usize = 80;
+    let whole = value.as_array().map(|_| value.canonical());
+    whole.filter(|text| text.len() <= LONGEST).unwrap_or_else(|| value.describe())
 }
 
 /// The values of a repeatable demand have no order, and the reader may add to them.

@@ -70,9 +70,15 @@ impl Replay {
                  It is held to today's rules, ruleset {RULESET}.\n"
             )?;
         }
-        for difference in self.differences() {
-            writeln!(out, "{}", printable(difference))?;
+        // One forgotten option makes hundreds of differences in a true record.
+        let (of_options, others): (Vec<_>, Vec<_>) =
+            self.differences().iter().partition(|it| it.starts_with("evidence.options."));
+        if !of_options.is_empty() {
+            writeln!(out, "The two runs had different options, which may explain the rest:")?;
+            of_options.iter().try_for_each(|it| writeln!(out, "  {}", printable(it)))?;
+            writeln!(out)?;
         }
+        others.iter().try_for_each(|it| writeln!(out, "{}", printable(it)))?;
         if let more @ 1.. = self.difference_count() - self.differences().len() as u64 {
             writeln!(out, "... and {} more differences", grouped(more))?;
         }
