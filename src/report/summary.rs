@@ -170,6 +170,9 @@ pub fn not_checked(audit: &Audit) -> Vec<(&'static str, String)> {
     limit("context", coverage.context > 0, &text);
     let has_hole = audit.chains().iter().any(|chain| chain.gaps > 0);
     limit("missing_records", has_hole, "Whatever the missing records hold: no sum includes them.");
+    let has_restart = audit.chains().iter().any(|chain| chain.successor.is_some());
+    let text = "Any records that Redis lost at a restart, before the custodian had taken them.";
+    limit("lost_at_restart", has_restart, text);
     let in_flight = [(coverage.debits_in_flight, "debit"), (coverage.seals_in_flight, "seal")];
     let in_flight = in_flight.into_iter().filter(|&(count, _)| count > 0);
     let in_flight = Vec::from_iter(in_flight.map(|(count, noun)| counted(count, noun)));

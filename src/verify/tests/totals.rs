@@ -6,7 +6,7 @@ use super::clauses::payload::*;
 use super::gateway::{batches, digest, successor};
 use super::incidents::payment;
 use super::{check, options, saved};
-use crate::report::summary::headline;
+use crate::report::summary::{headline, not_checked};
 use crate::{Audit, Mode, Options, Sampling, Start};
 
 /// The counts and amounts that are committed, confirmed, refunded and open.
@@ -107,6 +107,9 @@ fn a_chain_tells_its_stream_successor_keys_and_own_records() {
         (Some("evidence"), Some("next"))
     );
     assert_eq!((main.records, next.records, &next.successor), (7, 4, &None));
+    let names_restart = |audit| not_checked(audit).iter().any(|it| it.0 == "lost_at_restart");
+    let unbroken = check_batches(&first, options(Mode::Stream));
+    assert!(names_restart(&audit) && !names_restart(&unbroken));
     assert_eq!([&main.stated_key_ids, &next.stated_key_ids], [&["k"]; 2]);
     let dates = [main.first_time, main.last_time].map(|time| time.unwrap().to_string());
     assert_eq!(dates, ["2027-01-15T08:00:00Z", "2027-01-15T08:00:06Z"]);
