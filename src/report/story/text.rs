@@ -41,7 +41,7 @@ pub fn write(
             ));
             lines.extend(ids(story));
             lines.extend(steps(story, records, findings));
-            limits(story, findings)
+            limits(story)
         }
         _ => {
             let at_least = if candidates.len() == MOST_CANDIDATES { "at least " } else { "" };
@@ -61,7 +61,10 @@ pub fn write(
         notes.push("What the checkpoint covers was not searched.".into());
     }
     lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
-    write!(out, "\n{}", wrapped(&notes.join(" ")))
+    write!(out, "\n{}", wrapped(&notes.join(" ")))?;
+    findings.first().map_or(Ok(()), |finding| {
+        writeln!(out, "For a clause's meaning: sealcheck explain {}", finding.clause)
+    })
 }
 
 fn not_found(story: &Story) -> String {
@@ -157,7 +160,7 @@ fn told(finding: &Finding) -> String {
 }
 
 /// What a reader must not take the story for.
-fn limits(story: &Story, findings: &[Finding]) -> Vec<String> {
+fn limits(story: &Story) -> Vec<String> {
     let mut notes = Vec::new();
     if story.search.is_cut_short {
         let most = grouped(MOST_TAKEN as u64);
@@ -182,10 +185,5 @@ fn limits(story: &Story, findings: &[Finding]) -> Vec<String> {
             counted(all, "finding")
         ),
     });
-    notes.extend(
-        findings
-            .first()
-            .map(|finding| format!("For a clause's meaning: sealcheck explain {}", finding.clause)),
-    );
     notes
 }
