@@ -1,7 +1,8 @@
 //! The rules: a file for each section of SPEC.md, and in it an arm for each clause.
 //!
 //! A rule takes typed evidence and raises faults. It knows no JSON, file, thread or wording. To find
-//! a clause, search for the name in the last column of its row. The code there reads so:
+//! a clause, search this folder and `evidence/` for the name in the last column of its row. The
+//! code there reads so:
 //!
 //! - `out.add(fault)` raises it, and `add_once` does so at most once for an entry.
 //! - `.against(place)` names the earlier entry in conflict, which is the finding's `related`.
@@ -37,6 +38,7 @@
 //! | `request` | `decision_schema.1`; `thresholds.1`; `no_direct_bind.4` and `.12`, with no seal; `settlement.1` |
 //! | `debit` | `cbf_barrier.1`; `cbf_rollback.1` |
 //! | `refusal` | `refusal_evidence.1`; `infrastructure_block` |
+//! | `listing` | none, but it sorts out the files that `custody` reports as `custody_digest.1` and `.10` |
 //! | `batch` | `custody_signature.1` to `.4`, `.10` and `.11` |
 
 mod actuation;
