@@ -69,8 +69,16 @@ impl Expectations {
         let chains = || joins.chains.rows().iter().map(|(_, state)| state);
         let streams = || joins.streams.rows().iter().map(|(_, stream)| stream);
 
+        // A saved result can bring any number of expectations, so each is one look-up.
+        let heads = BTreeSet::from_iter(chains().filter_map(|state| Some(state.chain.head?.0)));
+        let epochs = BTreeSet::from_iter(chains().flat_map(|state| &state.fences.epochs));
+        let mut proofs = BTreeSet::<Digest>::new();
+        if !self.refusal_hashes.is_empty() || self.refusal_count.is_some() {
+            proofs.extend(streams().flat_map(|stream| stream.refusals.rows()).map(|row| &row.0));
+        }
+
         for &expected in &self.head_hashes {
-            if !chains().any(|state| state.chain.head.is_some_and(|(head, _)| head == expected)) {
+            if !heads.contains(&expected) {
                 out.add(ExpectedHeadMissing { expected, seen_at: seen.sequence_of(expected) });
             }
         }
@@ -83,13 +91,12 @@ impl Expectations {
             out.add(ThresholdsNeverLoaded);
         }
         for &expected in &self.refusal_hashes {
-            if !streams().any(|stream| stream.refusals.contains(&expected)) {
+            if !proofs.contains(&expected) {
                 out.add(ExpectedRefusalMissing { expected });
             }
         }
         if let Some(expected) = self.refusal_count {
-            let proofs = streams().flat_map(|stream| stream.refusals.rows());
-            let found = proofs.collect::<BTreeSet<_>>().len() as u64;
+            let found = proofs.len() as u64;
             if found < expected {
                 out.add(TooFewRefusals { expected, found });
             }
@@ -98,7 +105,7 @@ impl Expectations {
             out.add(PublishFailures { count });
         }
         for &epoch in &self.fence_epochs {
-            if !chains().any(|state| state.fences.epochs.contains(&epoch)) {
+            if !epochs.contains(&epoch) {
                 out.add(ExpectedFenceMissing { epoch });
             }
         }
