@@ -130,5 +130,7 @@ fn the_folder_of_a_sink_is_read_as_its_files() {
     }
     desk.says(&run, 0, "5 repeated");
     desk.says(&format!("{run} --output sink/2026/report.json"), 2, "would write over");
+    desk.write("sink/.late.json", &desk.read("audit-log.json"));
+    desk.says(&run, 2, ".late.json: this log has a dot name");
     desk.says(&RUN.replace("audit-log.json", "archive"), 2, "named like an archive's");
 }

@@ -90,6 +90,7 @@ fn files(input: Input<'_>) -> Result<Vec<Input<'_>>, Error> {
         let cause = "this folder has files named like an archive's; name the export's own files";
         return Err(Error::unreadable(folder.display(), cause));
     }
+    listing.refuse_hidden_log(|head| head.contains("protoPayload"))?;
     if listing.strays.is_empty() {
         return Err(Error::unreadable(folder.display(), "the folder holds no log"));
     }

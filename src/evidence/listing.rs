@@ -5,11 +5,13 @@ mod digest;
 use std::cmp::{Ordering, Reverse};
 use std::collections::HashSet;
 use std::fmt::Write as _;
-use std::fs::{self, DirEntry};
+use std::fs::{self, DirEntry, File};
 use std::io::ErrorKind::PermissionDenied;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::json::without_mark;
 use crate::time::Day;
 use crate::verdict::Error;
 pub use digest::ArchiveDigest;
@@ -41,7 +43,7 @@ pub struct Listing {
     /// Files that are named like a batch's, but lie beside the root or under a dot name.
     pub misplaced: Vec<Unchecked>,
     /// All other files that lie there, but for litter.
-    pub aside: Vec<PathBuf>,
+    aside: Vec<PathBuf>,
     /// The number of files among the batches that were ignored for their well-known names.
     pub litter: u64,
 }
@@ -196,6 +198,23 @@ impl Listing {
         for files in [&mut self.strays, &mut self.misplaced] {
             files.retain(|file| file.day.is_none_or(|day| day <= last));
         }
+    }
+
+    /// For a folder of plain logs. Refuses a file under a dot name that starts as JSON does, if
+    /// `is_log` holds of its first bytes.
+    pub fn refuse_hidden_log(&self, is_log: impl Fn(&str) -> bool) -> Result<(), Error> {
+        const HEAD: u64 = 64 << 10;
+        for path in &self.aside {
+            let mut head = Vec::new();
+            _ = File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head));
+            let head = String::from_utf8_lossy(without_mark(&head));
+            if head.trim_start().starts_with(['{', '[']) && is_log(&head) {
+                let cause = "this log has a dot name, or lies under one, so it would not be read; \
+                             rename it or, if it is a copy, remove it";
+                return Err(Error::unreadable(path.display(), cause));
+            }
+        }
+        Ok(())
     }
 
     fn walk(archive: &Path, visit: &mut dyn FnMut(&DirEntry)) -> Result<Self, Error> {

@@ -1,7 +1,5 @@
 //! What the inputs of a run are: one archive, or the files of a plain log.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::options::Options;
@@ -67,24 +65,12 @@ fn plain_files(folder: &Path) -> Result<Option<Vec<PathBuf>>, Error> {
     if !listing.misplaced.is_empty() || crate::evidence::listing::root(folder) != folder {
         return Ok(None);
     }
-    if let Some(hidden) = listing.aside.iter().find(|path| may_hold_evidence(path)) {
-        let cause = "this log has a dot name, or lies under one, so it would not be read; \
-                     rename it or, if it is a copy, remove it";
-        return Err(Error::unreadable(hidden.display(), cause));
-    }
+    listing.refuse_hidden_log(|head| {
+        head.contains("\"record_hash\"") || head.contains(EVENT_TYPE) && head.contains("phase")
+    })?;
     if paths.is_empty() {
         return Err(Error::unreadable(folder.display(), "the folder holds no log and no batch"));
     }
     paths.sort_by(|a, b| by_name(a, b));
     Ok(Some(paths))
-}
-
-/// Whether the file starts as JSON does, and soon has a record's hash or an event's type.
-fn may_hold_evidence(path: &Path) -> bool {
-    const HEAD: u64 = 64 << 10;
-    let mut head = Vec::new();
-    _ = File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head));
-    let text = String::from_utf8_lossy(&head);
-    text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '['])
-        && (text.contains("\"record_hash\"") || text.contains(EVENT_TYPE) && text.contains("phase"))
 }
