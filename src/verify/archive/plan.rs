@@ -64,6 +64,7 @@ impl<'a> ReadingPlan<'a> {
                 }
                 let end = end_of_period(&chain.batches, period, reader)?;
                 chain.later = chain.batches.split_off(end);
+                take_in_other_ends(chain);
             }
         }
         let mut streams = BTreeMap::<_, Vec<_>>::new();
@@ -102,6 +103,16 @@ impl<'a> ReadingPlan<'a> {
             Sequel::None { .. } | Sequel::LateStream { .. } => None,
         });
         self.visits.iter().chain(witnesses).map(|visit| visit.batch)
+    }
+}
+
+/// Two custodians can each sign a chain's last record, one in the period and one after it. A
+/// successor may name either attestation, so both are read with the period.
+fn take_in_other_ends(chain: &mut ListedChain) {
+    let reached = chain.batches.iter().map(|batch| batch.range.1).max();
+    if chain.later.iter().all(|batch| Some(batch.range.1) <= reached) {
+        let ends = chain.later.extract_if(.., |batch| Some(batch.range.1) == reached);
+        chain.batches.extend(ends);
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::archives::{check_batches, check_folder};
-use super::gateway::{Batch, chain, field, stories, stream};
+use super::gateway::{Batch, chain, field, stories, stream, successor};
 use super::{Scratch, found, options};
 use crate::rng::Rng;
 use crate::{Audit, Mode, Options, Period};
@@ -161,4 +161,14 @@ fn a_late_stream_that_changes_the_verdict_changes_the_evidence() {
     assert_eq!(with(&[of_infra(on_day(3, &late))]), (true, alone.1));
     let (passes, digest) = with(&[of_infra(on_day(3, &late[1..]))]);
     assert!(!passes && digest != alone.1);
+}
+
+#[test]
+fn a_restart_may_be_bound_to_a_second_custodian_s_batch_from_after_the_period() {
+    let log = stream(&stories(1)[..8]);
+    let lines = on_day(1, &log[..6]).data + &on_day(2, &log[6..]).data;
+    let log = Vec::from_iter(lines.lines().map(String::from));
+    let (whole, last) = (Batch::of(&log), Batch::of(&log[6..]));
+    let all = [vec![whole, last.clone()], successor("next", &last)].concat();
+    assert_eq!(found(&check_batches(&all, over(1, 1))), "");
 }
