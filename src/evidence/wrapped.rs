@@ -8,8 +8,16 @@ const MOST_LEVELS: usize = 4;
 
 /// The path of the first event anywhere inside `entry`.
 pub fn wrapped_event(entry: Value) -> Option<String> {
-    let found = entry.descendants().skip(1).find(|&value| holds_event(value, 0))?;
-    Some(path_to(entry, found))
+    let found = entry.descendants().skip(1).find(|&value| holds_event(value, 0));
+    Some(path_to(entry, found.or_else(|| flattened_type(entry))?))
+}
+
+/// The type of an event whose members a logger has given to `object`, as in `event.type`.
+fn flattened_type(object: Value<'_>) -> Option<Value<'_>> {
+    let (_, kind) =
+        object.members().find(|(name, it)| name.ends_with("type") && it.is(EVENT_TYPE))?;
+    let has = |ending| object.members().any(|(name, _)| name.ends_with(ending));
+    ["schema_version", "phase", "seal_ref"].into_iter().all(has).then_some(kind)
 }
 
 /// Whether `value` is an event, or a string with the text of one anywhere in it.

@@ -87,6 +87,7 @@ fn schema_8_event_wrapped() {
         format!(r#"{{"MESSAGE":{cut_short},"_SYSTEMD_UNIT":"cage.service"}}"#),
         format!(r#"{{"kubernetes":{{"pod_name":"cage"}},"log":{}}}"#, quoted(&docker)),
         docker,
+        r#"{"e.type":"GOVERNANCE_TRACE","e.schema_version":1,"e.phase":"EXECUTED","e.seal_ref":"a"}"#.into(),
     ];
     for entry in wrapped {
         assert_eq!(after_an_event(&entry), "1 schema.8 undecided", "{entry}");
