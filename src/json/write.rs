@@ -106,6 +106,15 @@ impl<'a> Pretty<'a> {
         value.write(Some(self.open.len()), &mut self.piece);
     }
 
+    /// [`Self::value`] for a string or `null`, which need not be copied first.
+    pub fn text(&mut self, name: Option<&str>, text: Option<&str>) {
+        self.start(name);
+        match text {
+            Some(text) => ascii_string(text, &mut self.piece),
+            None => Json::Null.write(None, &mut self.piece),
+        }
+    }
+
     /// Ends the innermost container, and passes on what has been written so far.
     pub fn close(&mut self) -> io::Result<()> {
         if let Some((bracket, is_empty)) = self.open.pop() {
@@ -126,11 +135,16 @@ impl<'a> Pretty<'a> {
 }
 
 fn start_item(is_first: bool, name: Option<&str>, depth: Option<usize>, out: &mut String) {
-    out.push_str(if is_first { "" } else { "," });
+    if !is_first {
+        out.push(',');
+    }
     new_line(depth, out);
     if let Some(name) = name {
         ascii_string(name, out);
-        out.push_str(if depth.is_some() { ": " } else { ":" });
+        out.push(':');
+        if depth.is_some() {
+            out.push(' ');
+        }
     }
 }
 

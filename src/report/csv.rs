@@ -55,7 +55,8 @@ fn cell(text: Option<&str>) -> String {
         }
         cell.push_str(part);
     }
-    if cell.contains([',', '"', ';']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+    let needs_quotes = cell.bytes().any(|byte| matches!(byte, b',' | b'"' | b';'));
+    if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::summary::not_checked;
 use crate::json::{Json, Pretty};
 use crate::models::governance::Results;
 use crate::models::governance::{self, Phase, Profile};
-use crate::report::finding::Finding;
+use crate::report::finding::{Finding, Location};
 use crate::rule::Mode;
 use crate::verdict::{Error, Reason, Verdict};
 use crate::verify::coverage::Tally;
@@ -92,34 +92,43 @@ pub fn write_about_audit(
 
 pub(super) fn write_finding(json: &mut Pretty, finding: &Finding, mode: Mode) -> io::Result<()> {
     json.open_object(None);
-    let mut member = |name, value: Json| json.value(Some(name), &value);
-    member("index", finding.index.map_or((-1_i64).into(), Json::from));
-    member("rule", finding.rule.name().into());
-    member("clause", finding.clause.to_string().into());
-    member("undecided", finding.undecided.into());
-    member("incident", finding.incident.into());
-    member("time", time(finding.time));
-    member("trace_id", finding.trace_id().as_deref().into());
-    member("action", finding.action().as_deref().into());
-    member("seal", finding.seal().as_deref().into());
-    member("debit", finding.debit().as_deref().into());
-    member("amount", finding.amount.into());
-    member("file", finding.location.map(|location| location.file).into());
-    member("line", finding.location.and_then(|location| location.line).into());
-    member("message", finding.message.into());
-    member("values", Json::object(finding.fault.values()));
-    let related = finding.related.map(|at| {
-        let sequence = (mode != Mode::Trace).then(|| ("sequence", finding.related_sequence.into()));
-        Json::object(
-            [("file", at.file.into()), ("line", at.line.into())].into_iter().chain(sequence),
-        )
-    });
-    member("related", related.into());
+    json.value(Some("index"), &finding.index.map_or((-1_i64).into(), Json::from));
+    json.text(Some("rule"), Some(finding.rule.name()));
+    json.value(Some("clause"), &finding.clause.to_string().into());
+    json.value(Some("undecided"), &finding.undecided.into());
+    json.value(Some("incident"), &finding.incident.into());
+    json.value(Some("time"), &time(finding.time));
+    json.text(Some("trace_id"), finding.trace_id().as_deref());
+    json.text(Some("action"), finding.action().as_deref());
+    json.text(Some("seal"), finding.seal().as_deref());
+    json.text(Some("debit"), finding.debit().as_deref());
+    json.value(Some("amount"), &finding.amount.into());
+    write_location(json, finding.location);
+    json.text(Some("message"), Some(finding.message));
+
+    json.open_object(Some("values"));
+    finding.fault.values().iter().for_each(|(name, value)| json.value(Some(name), value));
+    json.close()?;
+    if finding.related.is_some() {
+        json.open_object(Some("related"));
+        write_location(json, finding.related);
+        if mode != Mode::Trace {
+            json.value(Some("sequence"), &finding.related_sequence.into());
+        }
+        json.close()?;
+    } else {
+        json.value(Some("related"), &Json::Null);
+    }
     if mode != Mode::Trace {
-        member("chain_id", finding.chain_id.into());
-        member("sequence", finding.sequence.into());
+        json.text(Some("chain_id"), finding.chain_id);
+        json.value(Some("sequence"), &finding.sequence.into());
     }
     json.close()
+}
+
+fn write_location(json: &mut Pretty, location: Option<Location>) {
+    json.text(Some("file"), location.map(|location| location.file));
+    json.value(Some("line"), &location.and_then(|location| location.line).into());
 }
 
 pub(super) fn coverage(audit: &Audit) -> Json {

@@ -6,6 +6,9 @@ use crate::json::{Json, quoted};
 
 /// `text` with everything escaped that could move a cursor, hide text or change its direction.
 pub fn printable(text: &str) -> String {
+    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
         // After a letter, `escape_debug` leaves combining accents alone, and so do we.
