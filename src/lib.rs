@@ -100,11 +100,11 @@
 //!
 //! | Read | To see that | `SPEC.md` |
 //! |---|---|---|
-//! | `memory`, `threads`, `named` | a lack of memory or threads is no abort | Limits |
+//! | `memory`, `threads`, `named`, `collections/` | a lack of memory or threads is no abort, and keys are compared whole | Limits |
 //! | `crypto/` | the hash is SHA-256, and a signature is ECDSA or RSA | Cryptography |
 //! | `json/` | a text has one meaning or none | Input |
 //! | `verdict` | only a pass has a `proof_ref` | The result |
-//! | `terms`, `time`, `rule`, `place`, `collections/`, `id`, `member`, `period` | identifiers are compared whole | Terms |
+//! | `terms`, `time`, `rule`, `place`, `id`, `member`, `period` | identifiers are compared whole | Terms |
 //! | `explore/`, `models/` | the governance model is the one that is proved | Models |
 //! | `input/` | every byte is hashed, and every entry is handed on once, in order | Input |
 //! | `fault/` | each clause is one variant | Every table of clauses |

@@ -8,7 +8,7 @@
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 
 /// Up to this many rows, looking at each is faster than hashing, and there are no slots.
-const FEW: usize = 8;
+const FEW: usize = 16;
 /// With more, the slots would need a 32nd bit for the row.
 const MOST_ROWS: usize = 3 << 29;
 
@@ -25,6 +25,15 @@ pub struct Table<K, V> {
 impl<K, V> Default for Table<K, V> {
     fn default() -> Self {
         Self { rows: Vec::new(), slots: Vec::new(), hasher: RandomState::new() }
+    }
+}
+
+/// Of several values with one key, the last counts.
+impl<K: Hash + Eq + Clone, V: Default> FromIterator<(K, V)> for Table<K, V> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(rows: I) -> Self {
+        let mut table = Self { rows: Vec::with_capacity(FEW), ..Self::default() };
+        rows.into_iter().for_each(|(key, value)| *table.entry(&key) = value);
+        table
     }
 }
 

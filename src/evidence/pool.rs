@@ -15,8 +15,8 @@ const NEIGHBOURS: usize = 4;
 /// The ruling in a longer text is read each time, so that the pool stays small.
 const MAX_TEXT: usize = 2048;
 
-/// A cache in which a newer value takes the slot of an older one.
-pub struct Slots<T>(Vec<Option<T>>);
+/// A cache in which a newer value takes the slot of an older one. Each has its hash beside it.
+pub struct Slots<T>(Vec<(u64, Option<T>)>);
 
 #[derive(Default)]
 pub struct Pool {
@@ -48,16 +48,19 @@ impl<T> Slots<T> {
     #[inline]
     fn slot(&mut self, hash: u64, fits: impl Fn(&T) -> bool) -> &mut Option<T> {
         if self.0.is_empty() {
-            self.0.resize_with((1 << SLOT_BITS) + NEIGHBOURS, || None);
+            self.0.resize_with((1 << SLOT_BITS) + NEIGHBOURS, || (0, None));
         }
         let first = (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
         let near = &mut self.0[first..first + NEIGHBOURS];
-        let at =
-            near.iter().position(|slot| slot.as_ref().is_none_or(&fits)).unwrap_or_else(|| {
-                near[0] = None;
-                0
-            });
-        &mut near[at]
+        let is_free_or_fits = |(own, value): &(u64, Option<T>)| {
+            value.as_ref().is_none_or(|value| *own == hash && fits(value))
+        };
+        let at = near.iter().position(is_free_or_fits).unwrap_or_else(|| {
+            near[0].1 = None;
+            0
+        });
+        near[at].0 = hash;
+        &mut near[at].1
     }
 }
 

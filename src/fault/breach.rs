@@ -58,6 +58,8 @@ impl Breach {
 impl Breaches {
     #[cold]
     pub fn add(&mut self, breach: impl Into<Breach>) {
+        // Most entries that have a breach have just one, and a list would make room for four.
+        self.0.reserve_exact(usize::from(self.is_empty()));
         self.0.push(breach.into());
     }
 

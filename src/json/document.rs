@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::error::{Flaw, ParseError};
-use super::names::{Marks, first_repeat};
+use super::names::Marks;
 use super::node::{Kind, Node, Tree};
 use super::parse::parse;
 use super::scan::{count, without_mark};
 use super::stops::StopBits;
 use super::string::Unescaped;
 use super::value::Value;
+use crate::collections::first_repeat;
 use crate::memory::{self, OutOfMemory};
 
 /// Keeps every offset within a node's 32 bits.

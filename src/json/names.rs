@@ -1,10 +1,8 @@
-//! Finding a name that is repeated in an object, in time linear in the number of names.
-
-use std::collections::HashSet;
+//! Telling quickly that no name is repeated in an object.
 
 const MARKS: usize = 1024;
 
-/// A quick test that spares most objects [`first_repeat`].
+/// A quick test that spares most objects a search for a repeat.
 ///
 /// Equal names have equal marks, so an object has no repeat if no mark came twice since it opened.
 /// Nodes are numbered on from text to text, so nothing needs clearing. An old or foreign mark can
@@ -65,16 +63,4 @@ impl Marks {
     pub fn pass(&mut self, nodes: usize) {
         self.passed += nodes as u64;
     }
-}
-
-/// The first name that an earlier one equals.
-pub fn first_repeat<'a>(mut names: impl Iterator<Item = &'a [u8]> + Clone) -> Option<&'a [u8]> {
-    const FEW: usize = 32;
-    let count = names.clone().count();
-    if count > FEW {
-        let mut seen = HashSet::with_capacity(count);
-        return names.find(|&name| !seen.insert(name));
-    }
-    let few: [&[u8]; FEW] = std::array::from_fn(|_| names.next().unwrap_or_default());
-    (1..count).find(|&i| few[..i].contains(&few[i])).map(|i| few[i])
 }

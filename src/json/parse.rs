@@ -6,11 +6,12 @@
 use std::mem::take;
 
 use super::error::{Flaw, MAX_DEPTH, Next, Snag, expected, snag};
-use super::names::{Marks, first_repeat};
+use super::names::Marks;
 use super::node::{Kind, Node, pairs};
 use super::scan::{byte, is_white_space};
 use super::stops::Stops;
 use super::string::Unescaped;
+use crate::collections::first_repeat;
 
 /// Makes `nodes` those of the one value between `start` and the end of `source`, which is UTF-8.
 #[inline(never)]

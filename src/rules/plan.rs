@@ -1,7 +1,6 @@
 //! SPEC.md, `plan`: the tiers are planned once each, in their stages, and run in that order.
 
-use std::collections::BTreeSet;
-
+use crate::collections::first_repeat;
 use crate::evidence::Ruling;
 use crate::fault::{Breaches, Fault::*};
 use crate::id::Id;
@@ -37,8 +36,7 @@ pub fn plan(ruling: &Ruling, out: &mut Breaches) {
 }
 
 pub fn planned_twice(ruling: &Ruling) -> Option<&Id> {
-    let mut seen = BTreeSet::new();
-    ruling.plan.iter().map(|planned| &planned.tier).find(|&tier| !seen.insert(tier))
+    first_repeat(ruling.plan.iter().map(|planned| &planned.tier))
 }
 
 fn is_kernel(tier: &Id) -> bool {

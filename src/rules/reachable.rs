@@ -1,9 +1,9 @@
 //! SPEC.md, `reachable`: the decision is a state that the governance model can reach.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::plan::planned_twice;
+use crate::collections::Table;
 use crate::evidence::{Flags, Ruling};
 use crate::fault::{Breaches, Fault::*, Shortfall};
 use crate::models::governance::{
@@ -45,9 +45,9 @@ impl Projection {
             return None;
         }
         // Of several outcomes with one name, the last counts.
-        let passed: BTreeMap<_, _> =
+        let passed: Table<_, _> =
             ruling.outcomes.iter().map(|outcome| (&outcome.tier, outcome.passed)).collect();
-        let results = ruling.plan.iter().map(|planned| match passed.get(&planned.tier) {
+        let results = ruling.plan.iter().map(|planned| match passed.get(&&planned.tier) {
             Some(true) => TierResult::Pass,
             Some(false) => TierResult::Fail,
             None => TierResult::Pending,

@@ -166,7 +166,7 @@ fn logs(build: &Build, kind: Kind, count: usize) -> Vec<Row> {
     {
         let result = build.scratch("result.json");
         let save = verify(log, 2).words("--format json").words(options);
-        let replay = build.run("replay --threads 2").path(&result);
+        let replay = Run { exits: save.exits, ..build.run("replay --threads 2").path(&result) };
         let row =
             Row::on(log, name, replay.path(&log.path()), other.filter(|_| options.is_empty()));
         rows.push(Row { setup: Some(Run { output: Some(result), ..save }), ..row });
