@@ -48,10 +48,10 @@ macro_rules! let_members {
         let [$($name),+] = {
             let all = $object.members_by_bytes();
             $(let mut $name = $crate::member::Member { name: stringify!($name), value: None };)+
-            // Each name is a constant here, so comparing it takes no call.
+            // With the constant on the left its length is known, and comparing takes no call.
             for (name, value) in all {
                 match name {
-                    $(_ if name == stringify!($name).as_bytes() => $name.value = Some(value),)+
+                    $(_ if stringify!($name).as_bytes() == name => $name.value = Some(value),)+
                     _ => {}
                 }
             }

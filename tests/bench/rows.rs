@@ -215,7 +215,8 @@ fn archives(build: &Build, scaled: impl Fn(f64) -> usize) -> [Row; 6] {
     let row = |name: &str, batches, records, keys, target| {
         let archive = Workload::Archive { batches, records, keys };
         let key = format!("{}/key.pem", archive.path());
-        let run = build.run("verify --threads 2 --custody-key").path(&key).path(&archive.path());
+        // By default an archive is read on more threads than there are cores.
+        let run = build.run("verify --custody-key").path(&key).path(&archive.path());
         let name = format!("archive {batches} {name}");
         Row { needs: vec![archive], ..Row::new(&name, run, Baseline::Signatures(batches), target) }
     };
