@@ -1,7 +1,7 @@
 //! SPEC.md, "Settlements": a request's debits end as its action did.
 
 use super::debits;
-use super::state::{OpenDebit, Scope, Seal, Settled, Unfinished};
+use super::state::{Debit, OpenDebit, Scope, Seal, Settled, Unfinished, is_debit};
 use super::trace::disagreement;
 use crate::evidence::{Outcome, Receipt, ReceiptType, Settlement, SettlementStatus};
 use crate::fault::{Breaches, Fault::*};
@@ -71,9 +71,13 @@ pub fn settle(Settlement { seal: id, outcome }: &Settlement, scope: &mut Scope) 
 
     let (action, mut lists_commit) = (seal.action.clone(), false);
     for debit in &outcome.debits {
-        // Other tiers list tokens of their own, which no commit has, and which need no row.
-        let may_be_debit = outcome.executed && !is_token(debit);
-        if !may_be_debit && !scope.debits.contains(debit) {
+        if !outcome.executed && !scope.debits.contains(debit) {
+            continue;
+        }
+        if !is_debit(debit, scope.debits) {
+            if outcome.executed && !has_form_of_token(debit) {
+                remember_as_confirmed(debit, scope);
+            }
             continue;
         }
         let Some(row) = scope.own_debit(debit, false) else { continue };
@@ -86,8 +90,15 @@ pub fn settle(Settlement { seal: id, outcome }: &Settlement, scope: &mut Scope) 
     }
 }
 
-/// Whether an entry of `debit_ids` is a UUID or a printed object, as no debit's id is.
-fn is_token(entry: &Id) -> bool {
+/// An entry that is no debit so far. Many requests may list it, but no commit may take it later.
+fn remember_as_confirmed(entry: &Id, scope: &mut Scope) {
+    let (stream, ended) = (scope.stream_row, Some(scope.place));
+    let confirmed = || Debit { stream, ended, is_confirmed: true, ..Debit::default() };
+    scope.debits.row_or(entry, confirmed);
+}
+
+/// Whether an entry of `debit_ids` is a UUID or a printed object. Those are too many to remember.
+fn has_form_of_token(entry: &Id) -> bool {
     let text = entry.text();
     let groups = text.split('-').map(str::len);
     text.contains(['(', '{', '[', '<']) || groups.eq([8, 4, 4, 4, 12])

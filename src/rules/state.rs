@@ -131,6 +131,12 @@ pub struct Debit {
     pub action: Option<Name>,
 }
 
+/// Whether an entry of `debit_ids` names a debit. Other tiers list tokens of their own there.
+pub fn is_debit(entry: &Id, debits: &Table<Id, Debit>) -> bool {
+    let is_known = |debit: &Debit| debit.committed.is_some() || debit.is_rolled_back;
+    entry.has_form_of_debit() || debits.get(entry).is_some_and(is_known)
+}
+
 /// What the commit said of a debit that has not ended.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OpenDebit {

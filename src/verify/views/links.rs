@@ -6,7 +6,7 @@ use super::pending::Pending;
 use crate::evidence::{Decision, Payload, Record, Settlement};
 use crate::fault::Fault::{self, *};
 use crate::id::{Id, Name};
-use crate::rules::state::Joins;
+use crate::rules::state::{Joins, is_debit};
 
 /// The handles that `record` gives to its request.
 pub fn handles_of<'a>(record: &'a Record, joins: &'a Joins) -> impl Iterator<Item = Handle> + 'a {
@@ -37,7 +37,7 @@ fn debits_settled<'a>(record: &'a Record, joins: &'a Joins) -> impl Iterator<Ite
         Payload::Settlement(Settlement { outcome: Some(outcome), .. }) => &outcome.debits[..],
         _ => &[],
     };
-    listed.iter().filter(|id| joins.debits.contains(id))
+    listed.iter().filter(|id| joins.debits.contains(id) && is_debit(id, &joins.debits))
 }
 
 /// What `record` says of its request, and what is remembered of the seal and debits that it names.

@@ -229,4 +229,10 @@ fn cbf_barrier_9_debit_in_two_streams() {
     let near_cut = |payload| beside(&[older_decision(), payload]);
     assert_eq!(near_cut(refund('a')), "0 decision_schema.3 undecided, 1 cbf_barrier.9 undecided");
     assert_eq!(near_cut(commit('a')), "0 decision_schema.3 undecided, 1 cbf_barrier.9 firm");
+
+    let with_token = |seal: &str| {
+        let settled = settlement().with(r#""debit_ids":["True"],"tiers":[]"#);
+        [free_decision(), consumption().set("seal_ref", seal), settled.set("seal_ref", seal)]
+    };
+    assert_eq!(of_two_streams(&with_token("<s>"), &with_token("<s2>")), PASS);
 }
