@@ -10,7 +10,7 @@ use std::sync::Arc;
 use crate::crypto::Digest;
 use crate::evidence::{Ruling, Terms};
 use crate::id::Id;
-use crate::json::{Json, Value};
+use crate::json::{Json, MAX_WHOLE, Value};
 use crate::place::Place;
 use crate::time::Time;
 
@@ -163,8 +163,9 @@ impl Saved for u64 {
         _ = write!(out.text, "{self}");
     }
 
+    /// A span keeps its sequence plus 1, so the bound is 1 above that of a sequence.
     fn load(value: Value, _: &mut Loader) -> Option<Self> {
-        value.as_whole()
+        Self::try_from(value.as_integer()?).ok().filter(|&number| number <= MAX_WHOLE + 1)
     }
 }
 
