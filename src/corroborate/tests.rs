@@ -367,3 +367,18 @@ fn leftover_calls_of_several_keys_keep_the_order_of_one_line() {
         [time(21), time(11)].map(Some)
     );
 }
+
+#[test]
+fn a_document_signed_in_the_same_instant_as_the_first_or_last_pair_is_at_the_edge() {
+    let with = |more| clauses(&run(&[call(10), call(30)], &[document(10), document(30), more]));
+    assert_ne!(with(document(5)), with(document(20)));
+    assert_eq!(with(document(10).replace("b10", "another")), with(document(5)));
+    assert_eq!(with(document(30).replace("b30", "another")), with(document(35)));
+}
+
+#[test]
+fn a_document_outside_the_period_needs_no_call() {
+    let log = [other_entry(-1), call(10), other_entry(DAY)];
+    let run = run_for_the_day(&log, &[document(10), document(DAY + 5)]);
+    assert_eq!(clauses(&run), [""; 0]);
+}

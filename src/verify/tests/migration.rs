@@ -3,7 +3,7 @@
 use super::archives::check_batches;
 use super::clauses::payload::*;
 use super::clauses::{PASS, outcome, texts};
-use super::gateway::{Batch, chain, continued, digest, stories, stream};
+use super::gateway::{Batch, chain, continued, digest, stories, stream, with_digests};
 use super::{check, options, saved, try_lines};
 use crate::json::Json;
 use crate::{Audit, Format, Mode, Options};
@@ -18,18 +18,37 @@ const CONFIRMED_DEBIT: &str = "3a04d3922aad5f44edf8f24825f6da1f";
 const OPEN_DEBITS: [&str; 2] =
     ["8edfd81ad3b5b3c54c7e24d0df4ee406", "fb56c6cd25f7f54485201b3dd2cfe953"];
 
+/// The chain of `archive.checkpoint`, which ends at sequence 4, and a binding to that end.
+const ARCHIVED: &str = "80e6b5d0-a9d9-4650-8c6b-df0d7796668d";
+const ARCHIVED_HEAD: &str = "fb7a77cbac191b5a55b88dc0267f37bb7227d71d8a54fee9decc5c5f9809bb85";
+const BINDING: [(&str, &str); 2] = [
+    ("previous_chain_head_hash", ARCHIVED_HEAD),
+    (
+        "previous_batch_attestation_digest",
+        "fa503b20419b4c0679bc09d723d9058fc3f8fad2301be0c9e3423807f4840161",
+    ),
+];
+
 fn frozen(name: &str) -> String {
     std::fs::read_to_string(format!("fixtures/saved/1/{name}.checkpoint")).unwrap()
 }
 
-/// `stream.checkpoint` with a change, and with the checksum that the first release would give it.
+/// All of a frozen checkpoint but its checksum.
+fn rows_of(name: &str) -> String {
+    frozen(name).replace("\r\n", "\n").split(r#"{"sha256""#).next().unwrap().into()
+}
+
+/// These rows, with the checksum that the first release would give them.
+fn with_checksum(rows: &str) -> String {
+    format!("{rows}{{\"sha256\":\"{}\"}}\n", digest(rows))
+}
+
+/// `stream.checkpoint` with a change.
 #[track_caller]
 fn edited(old: &str, new: &str) -> String {
-    let text = frozen("stream").replace("\r\n", "\n");
-    let rows = text.split(r#"{"sha256""#).next().unwrap();
+    let rows = rows_of("stream");
     assert!(rows.contains(old));
-    let rows = rows.replace(old, new);
-    format!("{rows}{{\"sha256\":\"{}\"}}\n", digest(&rows))
+    with_checksum(&rows.replace(old, new))
 }
 
 fn from(checkpoint: impl Into<Vec<u8>>) -> Options {
@@ -49,6 +68,18 @@ fn after(payloads: &[Payload]) -> String {
     let carried = check(&following(payloads), &from(saved(&mut resumed(&[]))));
     assert_eq!(outcome(&carried), outcome(&resumed(payloads)));
     outcome(&carried)
+}
+
+fn of_archived_stream(batch: Batch) -> Batch {
+    batch.attesting(r#":"evidence""#, r#":"cage:evidence:stream""#)
+}
+
+fn after_archive(rows: &str, batch: Batch) -> String {
+    outcome(&check_batches(&[of_archived_stream(batch)], from(with_checksum(rows))))
+}
+
+fn going_on(payloads: &[Payload]) -> Batch {
+    Batch::of(&continued(ARCHIVED, (5, ARCHIVED_HEAD), &texts(payloads), &[]))
 }
 
 /// The consumption that the last decision waits for.
@@ -77,21 +108,9 @@ fn what_was_spent_before_the_upgrade_stays_spent() {
 
 #[test]
 fn a_seal_that_was_spent_before_the_upgrade_is_caught_after_a_restart() {
-    let binding = [
-        (
-            "previous_chain_head_hash",
-            "fb7a77cbac191b5a55b88dc0267f37bb7227d71d8a54fee9decc5c5f9809bb85",
-        ),
-        (
-            "previous_batch_attestation_digest",
-            "fa503b20419b4c0679bc09d723d9058fc3f8fad2301be0c9e3423807f4840161",
-        ),
-    ];
     let consuming = |seal: &str| {
         let payloads = [loading(), free_decision(), consumption().set("seal_ref", seal)];
-        let batch = Batch::of(&chain("next", &texts(&payloads), &binding));
-        let batch = batch.attesting(r#":"evidence""#, r#":"cage:evidence:stream""#);
-        outcome(&check_batches(&[batch], from(frozen("archive"))))
+        after_archive(&rows_of("archive"), Batch::of(&chain("next", &texts(&payloads), &BINDING)))
     };
     assert_eq!(consuming("<new>"), PASS);
     let spent = "d6fc1b6c4a0851354a251a1034931e6e4e39bc77faefe54dc61935362b555d1c";
@@ -182,4 +201,88 @@ fn every_row_keeps_its_meaning() {
         [frozen("story").into(), fresh].map(|checkpoint| check(&again[20..], &from(checkpoint)));
     assert_eq!(outcome(&migrated), outcome(&fresh));
     assert_eq!(migrated.findings().count(), 11);
+}
+
+#[test]
+fn thresholds_refusals_and_fences_outlast_the_upgrade() {
+    let after_story = |payloads: &[Payload]| {
+        let mut options = from(frozen("story"));
+        options.expected.thresholds_loaded = true;
+        outcome(&check(&stream(&[stories(1), texts(payloads)].concat())[20..], &options))
+    };
+    let quarantine = Payload::of_type("WORKLOAD_QUARANTINE_RECEIPT");
+    assert_eq!(after_story(&[free_decision(), quarantine.set("refusal_proof_hash", "<r1>")]), PASS);
+    let unloaded = free_decision().set("thresholds_digest", "<new>");
+    assert_eq!(after_story(&[unloaded]), "20 thresholds.3 undecided");
+    let again = fence(1).set("fence_id", "another");
+    assert_eq!(after_story(&[again]), "20 reconciliation_fence.3 undecided");
+
+    let lower = commit('d').with(r#""threshold":10,"h_t":90,"h_next":80"#);
+    assert_eq!(
+        after_story(&[commit('c'), loading().set("thresholds_digest", "<new>"), lower]),
+        PASS
+    );
+}
+
+#[test]
+fn an_unsound_decision_and_an_unnamed_hole_outlast_the_upgrade() {
+    let unsound = edited(&format!(r#"["rebalance_portfolio","{ITS_PARAMS}"]"#), "null");
+    let consumed = check(&following(&[awaited()]), &from(unsound));
+    assert_eq!(outcome(&consumed), "20 no_direct_bind.6 firm");
+
+    let log = std::fs::read_to_string("fixtures/stream/conformant.jsonl").unwrap();
+    let overlap = Vec::from_iter(log.lines().skip(19).take(2).map(String::from));
+    assert_eq!(outcome(&check(&overlap, &from(frozen("stream")))), PASS);
+    let with_hole = from(edited("[],0,null", "[],1,null"));
+    assert_eq!(outcome(&check(&overlap, &with_hole)), "20 chain_continuity.12 undecided");
+}
+
+#[test]
+fn the_original_chain_and_the_posture_outlast_the_upgrade() {
+    let (rows, next) = (rows_of("archive"), going_on(&[other()]));
+    assert_eq!(after_archive(&rows, next.clone()), PASS);
+    let staging = next.attesting("production", "staging");
+    assert_eq!(after_archive(&rows, staging), "-1 custody_continuity.10 firm");
+    let unbound = Batch::of(&chain("next", &texts(&[other()]), &[]));
+    assert_eq!(after_archive(&rows, unbound), "-1 custody_continuity.9 firm");
+}
+
+#[test]
+fn the_chains_of_one_stream_are_merged_in_whatever_order_they_were_saved() {
+    let key = r#"["cage:evidence:stream","old"]"#;
+    let common = format!(
+        "[\"last_batch\",[{key},[0,\"<h>\",\"<a>\"]]]\n[\"successor\",[{key},\"{ARCHIVED}\"]]\n"
+    );
+    let old = r#"{"section":"old"}
+        ["thresholds",[true,["<old>",[1,1]]]]
+        ["debit",["d",[[1,1],null,null,10,"cash"]]]
+    "#;
+    let old = String::from_iter(old.trim().lines().map(|line| format!("{}\n", line.trim())));
+    let rows = rows_of("archive") + "[\"debit\",[\"d\",[null,null,[2,1],null,null]]]\n";
+    let (head, own) = rows.split_at(rows.find(r#"{"section":"80e6"#).unwrap());
+    let loaded = "cd62c6945fb3dcd8326edb3191758be847b21af784c90a8aa6b789ec6a1bd25b";
+
+    for sections in [[&*old, own], [own, &*old]] {
+        let rows = with_digests(&format!("{head}{common}{}", sections.concat()));
+        let after = |payloads: &[Payload]| after_archive(&rows, going_on(payloads));
+        let decided = free_decision().set("thresholds_digest", loaded).at(0.0);
+        assert_eq!(after(&[decided, other().at(2.0 * HOUR)]), PASS);
+        // The start of the successor is a cut, and its predecessor has ended.
+        assert_eq!(after(&[receipt()]), "5 no_direct_bind.13 undecided");
+        let late = Batch::of(&continued("old", (1, &digest("h")), &texts(&[other()]), &[]));
+        assert_eq!(after_archive(&rows, late), "-1 custody_continuity.7 firm");
+    }
+}
+
+/// It kept no Redis id, so only the period can say which batches are too new for it.
+#[test]
+fn it_covers_no_batch_that_is_filed_in_the_period() {
+    let forked = Batch::of(&continued(ARCHIVED, (4, &digest("h")), &texts(&[other()]), &[]));
+    let is_read = |folder: &str| {
+        let stem = forked.stem.replace("2026/", folder);
+        let batch = of_archived_stream(Batch { stem, ..forked.clone().attesting("2026/", folder) });
+        let options = Options { period: "2026-11".parse().ok(), ..from(frozen("archive")) };
+        outcome(&check_batches(&[batch], options)).contains("chain_continuity.4 firm")
+    };
+    assert_eq!([is_read("2026/10/31/"), is_read("2026/11/01/")], [false, true]);
 }

@@ -10,6 +10,8 @@ mod invariants;
 mod migration;
 mod overlap;
 mod periods;
+mod rare_archives;
+mod rare_logs;
 mod show;
 mod totals;
 mod traces;

@@ -8,12 +8,12 @@ use crate::verify::tests::{options, saved};
 use crate::{Digest, Mode, Options};
 
 /// The period is 2 January 1970. These are its first and the next millisecond, and an hour.
-const START: u64 = 24 * HOUR;
-const END: u64 = 48 * HOUR;
-const HOUR: u64 = 3_600_000;
+pub const START: u64 = 24 * HOUR;
+pub const END: u64 = 48 * HOUR;
+pub const HOUR: u64 = 3_600_000;
 
 /// A record for each of the `times`, at which it was appended. The first also has the `fields`.
-fn appended(id: &str, times: &[u64], fields: &[(&'static str, &str)]) -> Vec<String> {
+pub fn appended(id: &str, times: &[u64], fields: &[(&'static str, &str)]) -> Vec<String> {
     let records = chain(id, &texts(&vec![other(); times.len()]), fields);
     let stamp = |(record, time): (&String, _)| {
         record.replace(&format!("\"{}\"", field(record, "stream_id")), &format!("\"{time}-0\""))
@@ -22,25 +22,25 @@ fn appended(id: &str, times: &[u64], fields: &[(&'static str, &str)]) -> Vec<Str
 }
 
 /// A chain that is not bound, in batches of one record.
-fn unbound(id: &str, times: &[u64]) -> Vec<Batch> {
+pub fn unbound(id: &str, times: &[u64]) -> Vec<Batch> {
     batches(&appended(id, times, &[]), 1)
 }
 
-fn binding(id: &str, times: &[u64], head: &str, attestation: &str) -> Vec<Batch> {
+pub fn binding(id: &str, times: &[u64], head: &str, attestation: &str) -> Vec<Batch> {
     let fields =
         [("previous_chain_head_hash", head), ("previous_batch_attestation_digest", attestation)];
     batches(&appended(id, times, &fields), 1)
 }
 
-fn bound(id: &str, times: &[u64], to: &Batch) -> Vec<Batch> {
+pub fn bound(id: &str, times: &[u64], to: &Batch) -> Vec<Batch> {
     binding(id, times, &head_of(to), &digest(&to.signed()))
 }
 
-fn head_of(batch: &Batch) -> String {
+pub fn head_of(batch: &Batch) -> String {
     field(&batch.attestation, "last_record_hash")
 }
 
-fn main() -> Vec<Batch> {
+pub fn main() -> Vec<Batch> {
     unbound("main", &[1, 2, 3])
 }
 
@@ -49,21 +49,21 @@ fn beside(more: &[Batch]) -> String {
     of_archive(&[&main(), more].concat())
 }
 
-fn declaring_gap(batch: &Batch) -> Batch {
+pub fn declaring_gap(batch: &Batch) -> Batch {
     batch.clone().attesting(r#""detected":false"#, r#""detected":true"#)
 }
 
-fn of_other_stream(batches: Vec<Batch>) -> Vec<Batch> {
+pub fn of_other_stream(batches: Vec<Batch>) -> Vec<Batch> {
     batches.into_iter().map(|batch| batch.attesting(r#":"evidence""#, r#":"infra""#)).collect()
 }
 
 /// The batches `next`, from the checkpoint that `earlier` leaves.
-fn resumed(earlier: &[Batch], next: &[Batch], options: Options) -> String {
+pub fn resumed(earlier: &[Batch], next: &[Batch], options: Options) -> String {
     let checkpoint_bytes = Some(saved(&mut check_batches(earlier, archive())));
     outcome(&check_batches(next, Options { checkpoint_bytes, ..options }))
 }
 
-fn archive() -> Options {
+pub fn archive() -> Options {
     options(Mode::Stream)
 }
 
@@ -171,16 +171,16 @@ fn custody_continuity_11_stream_id_malformed() {
     }
 }
 
-fn over_period() -> Options {
+pub fn over_period() -> Options {
     Options { period: Some("1970-01-02..1970-01-02".parse().unwrap()), ..archive() }
 }
 
-fn of_period(batches: &[Batch]) -> String {
+pub fn of_period(batches: &[Batch]) -> String {
     outcome(&check_batches(batches, over_period()))
 }
 
 /// Two batches of the period, and their witness.
-fn witnessed() -> Vec<Batch> {
+pub fn witnessed() -> Vec<Batch> {
     unbound("main", &[START, END - 1, END])
 }
 

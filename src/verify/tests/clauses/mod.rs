@@ -7,7 +7,7 @@
 mod barrier;
 mod chain;
 mod consumption;
-mod continuity;
+pub mod continuity;
 mod custody;
 mod decision;
 mod expectations;
