@@ -140,6 +140,9 @@ impl Options {
                 _ => false,
             }
         }
+        if self.sample.as_ref().is_some_and(|sample| sample.size as u64 > MAX_WHOLE) {
+            return Some(flag("sample"));
+        }
         let Json::Object(given) = self.evidence(None, None) else { return None };
         given.iter().find(|(_, value)| is_oversized(value)).map(|(name, _)| flag(name))
     }
