@@ -99,8 +99,12 @@ fn the_first_id_gives_a_batch_its_day_and_none_hides_behind_a_later_one() {
 #[test]
 fn each_stream_needs_context_of_its_own() {
     let (side, main) = (unbound("side", &[1, END]), unbound("main", &[0, START, END]));
-    let all = [&of_other_stream(side), &main[1..]].concat();
-    assert_eq!(of_period(&all), "-1 custody_continuity.12 undecided");
+    for all in [
+        [of_other_stream(side.clone()), main[1..].into()],
+        [side, of_other_stream(main[1..].into())],
+    ] {
+        assert_eq!(of_period(&all.concat()), "-1 custody_continuity.12 undecided");
+    }
 }
 
 #[test]
@@ -217,4 +221,56 @@ fn after_a_cut_only_a_second_use_in_another_stream_is_firm() {
     assert!(seal.ends_with("1 single_use.6 undecided"), "{seal}");
     let debit = in_two_streams(&[noop('a')], &[older_decision(), commit('a')]);
     assert!(debit.contains("1 cbf_barrier.") && debit.ends_with("undecided"), "{debit}");
+}
+
+#[test]
+fn the_witness_is_in_the_first_of_the_later_chains_whatever_their_names() {
+    let next = bound("z", &[END], &witnessed()[1]);
+    let all = [&witnessed()[..2], &next, &bound("a", &[END + 1], &next[0])].concat();
+    assert_eq!(of_period(&all), PASS);
+}
+
+#[test]
+fn a_batch_beyond_the_witness_is_checked_if_it_was_moved_into_the_period_or_has_no_day() {
+    let all = unbound("main", &[START, END, END + 1]);
+    let (honest, early) = (filed(&all, &[2, 3, 3]), filed(&all[2..], &[2]).remove(0));
+    assert_eq!(of_period(&honest), PASS);
+    let moved = Batch { stem: early.stem.clone(), ..honest[2].clone() };
+    let undated = early.attesting(&format!("\"{}-0\"", END + 1), "\"x\"");
+    for (last, clause) in [(moved, "custody_digest.6"), (undated, "custody_digest.8")] {
+        assert!(of_period(&[&honest[..2], &[last]].concat()).contains(clause), "{clause}");
+    }
+}
+
+#[test]
+fn a_checkpoint_remembers_whether_anything_before_its_period_was_left_out() {
+    let all = unbound("main", &[START, START + 1, END, END + START]);
+    let widened = |batches: &[Batch], first: Options| {
+        let checkpoint_bytes = Some(saved(&mut check_batches(batches, first)));
+        let period = "1970-01-01..1970-01-03".parse().ok();
+        outcome(&check_batches(batches, Options { checkpoint_bytes, period, ..archive() }))
+    };
+    assert_eq!(widened(&all, over_period()), PASS);
+    assert_eq!(widened(&all[1..], over_period()), "-1 custody_continuity.16 undecided");
+    let declared = Options { period: over_period().period, ..starting("main", 1) };
+    assert_eq!(widened(&all, declared), "-1 custody_continuity.16 undecided");
+}
+
+#[cfg(unix)]
+#[test]
+fn only_a_system_folder_beside_the_root_may_be_closed_to_the_auditor() {
+    use std::os::unix::fs::PermissionsExt;
+    for (name, may_be_closed) in
+        [("lost+found", true), ("beside", false), ("evidence-stream/lost+found", false)]
+    {
+        let scratch = stored(&main());
+        let folder = scratch.0.join("archive").join(name);
+        fs::create_dir(&folder).unwrap();
+        fs::set_permissions(&folder, fs::Permissions::from_mode(0o000)).unwrap();
+        // Nothing is closed to the superuser.
+        let is_open = fs::read_dir(&folder).is_ok();
+        let is_listed = visit_archive(&scratch.0.join("archive"), |_| ()).is_ok();
+        fs::remove_dir(&folder).unwrap();
+        assert_eq!(is_listed, is_open || may_be_closed, "{name}");
+    }
 }

@@ -8,7 +8,7 @@ use super::gateway::{chain, continued, digest, field, with_digests};
 use super::{check, options, saved, try_lines};
 use crate::json::{Json, MAX_WHOLE};
 use crate::verify::order::by_name;
-use crate::{Input, Mode, Options, Start, verify};
+use crate::{Input, Mode, Options, Sampling, Start, verify};
 
 fn from(checkpoint: impl Into<Vec<u8>>) -> Options {
     Options { checkpoint_bytes: Some(checkpoint.into()), ..options(Mode::Stream) }
@@ -136,6 +136,12 @@ fn an_event_in_a_text_is_found_through_escapes_and_other_texts_are_no_events() {
 }
 
 #[test]
+fn a_label_that_only_names_the_type_is_no_event() {
+    let label = r#"{"label.type":"GOVERNANCE_TRACE","count":3}"#.to_owned();
+    assert_eq!(of_entries(&[with_digests(&issuance().text()), label]), PASS);
+}
+
+#[test]
 fn a_redis_dump_is_a_stream_though_its_first_entry_has_no_hash() {
     let dump = [r#"[["1-0",["type","GOVERNANCE_TRACE"]]]"#.to_owned()];
     assert_eq!(check(&dump, &Options::default()).mode(), Mode::Stream);
@@ -168,10 +174,12 @@ fn a_checkpoint_with_a_right_digest_and_an_impossible_row_is_refused() {
         assert!(rows.contains(old), "{old}");
         let rows = rows.replace(old, new) + "\n";
         let sha256 = digest(&rows.replace("\n\"log\"\n", "\n"));
-        try_lines(&log[1..], &from(rows + &last.replace(&field(last, "sha256"), &sha256))).is_err()
+        try_lines(&log[1..], &from(rows + &last.replace(&field(last, "sha256"), &sha256)))
+            .is_err_and(|refusal| refusal.to_string().contains("the checkpoint is damaged"))
     };
     assert!(!is_refused("\"stream\"}\n0", "\"stream\"}\n0"));
     assert!(is_refused("\"stream\"}\n0", "\"stream\"}\n1"));
+    assert!(is_refused("\"places\"}\n1", "\"places\"}\n9007199254740993"));
     assert!(is_refused("[0,10,", "[1,10,"));
     assert!(is_refused("[\"1800000000000000\"", "[\"-9223372036854775808\""));
 }
@@ -184,4 +192,26 @@ fn a_dump_in_reverse_is_refused_in_any_file() {
     let inputs = files.iter().map(|file| Input::reader("log", file.as_bytes()));
     let refusal = verify(inputs, &options(Mode::Stream)).unwrap_err();
     assert!(refusal.to_string().contains("in reverse"));
+}
+
+#[cfg(unix)]
+#[test]
+fn putting_files_in_order_takes_nothing_from_a_pipe() {
+    use std::io::Write;
+    use std::os::fd::AsRawFd;
+    let (log, scratch) = (inert(3), super::Scratch::new());
+    let (pipe, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(log[2].as_bytes()).unwrap();
+    drop(writer);
+    let paths = [scratch.write("log", &log[0]), format!("/dev/fd/{}", pipe.as_raw_fd()).into()];
+    let audit = verify(paths.map(Input::Path), &options(Mode::Stream)).unwrap();
+    assert_eq!(outcome(&audit), "1 chain_continuity.5 firm");
+}
+
+#[test]
+fn a_sample_whose_size_a_result_would_round_is_refused() {
+    let sample = Some(Sampling { size: usize::MAX, seed: "seed".into() });
+    let refusal = try_lines(&inert(1), &Options { sample, ..options(Mode::Stream) }).err();
+    let is_refused = refusal.is_some_and(|it| it.to_string().contains("--sample takes no number"));
+    assert_eq!(is_refused, usize::BITS > 53);
 }
