@@ -33,7 +33,10 @@ CASES = [
     ("violated", [ODD_NAME]),
     ("conforms", ["archive", "--custody-key", "archive.pem"]),
     ("undecided", ["archive", "--custody-key", "archive.pem", "--period", "2026-Q4"]),
-    ("undecided", ["archive", "--custody-key", "archive.pem", "--period", "2026-10-01..9999-12-31"]),
+    (
+        "undecided",
+        ["archive", "--custody-key", "archive.pem", "--period", "2026-10-01..9999-12-31"],
+    ),
     ("violated", ["stream/failing.jsonl"]),
     ("violated", ["unsigned", "--custody-key", "archive.pem"]),
 ]

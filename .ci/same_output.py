@@ -75,7 +75,9 @@ def main() -> int:
         for args, one, other in zip(cases, first, second, strict=True):
             # Two builds that both refuse a fixture would agree and show nothing.
             refused = folder == FIXTURES and one[0] not in (0, 1)
-            alike = with_slashes(one) == with_slashes(other) if given.any_separator else one == other
+            alike = (
+                with_slashes(one) == with_slashes(other) if given.any_separator else one == other
+            )
             if alike and not refused:
                 passed += 1
             else:
