@@ -215,3 +215,12 @@ fn a_sample_whose_size_a_result_would_round_is_refused() {
     let is_refused = refusal.is_some_and(|it| it.to_string().contains("--sample takes no number"));
     assert_eq!(is_refused, usize::BITS > 53);
 }
+
+#[test]
+fn a_miss_of_exactly_the_tolerance_is_no_breach() {
+    let at_floor = commit('a').with(
+        r#""state_before":0,"cost":0,"state_after":0,"threshold":1e-9,"gamma":1,"h_t":0,"h_next":-1e-9"#,
+    );
+    let idle = unledgered('b').with(r#""state_before":0,"restore":1e-9,"state_after":-1e-9"#);
+    assert_eq!(of_stream(&[at_floor, idle]), PASS);
+}
