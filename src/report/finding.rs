@@ -69,22 +69,22 @@ impl fmt::Display for Location<'_> {
 impl<'a> Finding<'a> {
     /// That of the record that gives it its time.
     pub fn trace_id(&self) -> Option<Cow<'a, str>> {
-        self.told.postmark.trace_id.as_ref().map(|id| id.text())
+        self.told.postmark().trace_id.as_ref().map(|id| id.text())
     }
 
     /// The action of its request.
     pub fn action(&self) -> Option<Cow<'a, str>> {
-        self.told.request.action.as_ref().map(|action| action.text())
+        self.told.request().action.as_ref().map(|action| action.text())
     }
 
     /// The seal of its request.
     pub fn seal(&self) -> Option<Cow<'a, str>> {
-        self.told.request.seal.as_ref().map(|seal| seal.text())
+        self.told.request().seal.as_ref().map(|seal| seal.text())
     }
 
     /// The id of its request's debit.
     pub fn debit(&self) -> Option<Cow<'a, str>> {
-        self.told.request.debit.as_ref().map(|debit| debit.id.text())
+        self.told.request().debit.as_ref().map(|debit| debit.id.text())
     }
 
     /// The values of its clause's fault, as a JSON object.
@@ -146,8 +146,8 @@ impl Audit {
             sequence: own.and_then(|(_, spot)| spot.sequence),
             undecided: gravest.class == Class::Undecided,
             incident: told.incident,
-            time: told.postmark.time,
-            amount: told.request.amount(),
+            time: told.postmark().time,
+            amount: told.request().amount(),
             fault: &gravest.fault,
             told,
         }

@@ -59,6 +59,8 @@ pub struct Findings {
     next_order: u64,
     kept: Vec<Kept>,
     breaches: Vec<Breach>,
+    /// Those of each clause's latest kept finding. One bug gives many equal ones, which share them.
+    latest_of_clauses: BTreeMap<Clause, Range<usize>>,
     latest: Vec<Counted>,
     /// Whether a finding that should be listed found no room.
     pub is_out_of_memory: bool,
@@ -136,12 +138,19 @@ impl Findings {
         let start = self.breaches.len();
         self.breaches.push(gravest.clone());
         self.breaches.extend(breaches.filter(|other| !std::ptr::eq(*other, gravest)).cloned());
+        let mut own = start..self.breaches.len();
+        let previous = self.latest_of_clauses.entry(clause).or_default();
+        if self.breaches[previous.clone()] == self.breaches[own.clone()] {
+            self.breaches.truncate(start);
+            own = previous.clone();
+        }
+        *previous = own.clone();
         let kept = Kept {
             number: self.kept.len(),
             index: subject.index,
             place: subject.place,
             chain: subject.chain_id.map(|id| self.chains.row_or(id, || id.text().into()) as u32),
-            breaches: start..self.breaches.len(),
+            breaches: own,
             is_first_of_kind,
             message: OnceLock::new(),
         };

@@ -154,7 +154,7 @@ impl Cases {
     fn close_oldest(&mut self, days: &mut Days) {
         let Some(case) = self.open.pop_front() else { return };
         self.closed += 1;
-        case.mentions.iter().for_each(|&kept| self.told[kept].request.learn(&case.request));
+        case.mentions.iter().for_each(|&kept| self.told[kept].learn(&case.request));
         let Some(culprit) = case.culprit else { return };
         let number = if case.damaged.is_empty() {
             self.causes.count(culprit, [&case.request].into_iter(), days)

@@ -262,8 +262,7 @@ impl Incidents {
         let Some(kept) = kept else { return };
         self.is_out_of_memory |= reserve(&mut cases.told, 1).is_err();
         if !self.is_out_of_memory {
-            let (postmark, request) = (about.postmark.clone(), about.request.clone());
-            cases.told.push(Told { incident: 0, postmark, request });
+            cases.told.push(Told::new(&about.postmark, &about.request));
             cases.at(case).findings.push(kept);
             about.case.into_iter().for_each(|request| cases.at(request).mentions.push(kept));
         }
