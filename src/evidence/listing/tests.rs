@@ -47,6 +47,7 @@ fn each_file_is_of_one_kind_and_only_findings_change_the_digest() {
     for (file, kind) in [
         ("evidence-stream/notes.txt", stray),
         ("evidence-stream/c/BATCH.gz", stray),
+        ("evidence-stream/c/+00000000000-000000000002.ndjson", stray),
         ("evidence-stream (1)/c/BATCH", misplaced),
         ("BATCH", misplaced),
         ("0-2.attestation.json", misplaced),

@@ -266,11 +266,17 @@ fn the_chains_of_one_stream_are_merged_in_whatever_order_they_were_saved() {
         let rows = with_digests(&format!("{head}{common}{}", sections.concat()));
         let after = |payloads: &[Payload]| after_archive(&rows, going_on(payloads));
         let decided = free_decision().set("thresholds_digest", loaded).at(0.0);
-        assert_eq!(after(&[decided, other().at(2.0 * HOUR)]), PASS);
+        assert_eq!(after(&[decided.clone(), other().at(2.0 * HOUR)]), PASS);
         // The start of the successor is a cut, and its predecessor has ended.
         assert_eq!(after(&[receipt()]), "5 no_direct_bind.13 undecided");
         let late = Batch::of(&continued("old", (1, &digest("h")), &texts(&[other()]), &[]));
         assert_eq!(after_archive(&rows, late), "-1 custody_continuity.7 firm");
+
+        // If the successor has loaded nothing, its predecessor's loading still counts.
+        let own_loading =
+            rows.lines().find(|row| row.contains("thresholds") && row.contains(loaded));
+        let rows = rows.replace(own_loading.unwrap(), r#"["thresholds",[false,null]]"#);
+        assert_eq!(after_archive(&rows, going_on(&[decided])), "5 thresholds.3 undecided");
     }
 }
 
