@@ -36,7 +36,7 @@ Output:
                                    ends in: .txt, .json, .html, .oscal.json or .csv (repeatable)
   --max-findings N|all             How many to list: 20 in text, else 1000. All are counted
   --sample N --seed TEXT           Draw N consumed seals. Anyone with the seed draws the same
-  --threads N                      One a core by default. It never changes the output
+  --threads N                      One a core, and eight for an archive. It changes no output
   --output FILE                    Also write a conformance report. It needs --provider-id,
                                    --adapter-author-org, --counterparty-org, --adapter-version,
                                    --adapter-commit, --runner-org and --runner-identity
