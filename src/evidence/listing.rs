@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::fmt::Write as _;
 use std::fs::{self, DirEntry, File};
 use std::io::ErrorKind::PermissionDenied;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -186,6 +186,13 @@ impl Folder {
         let is_aside = self.is_aside || name.starts_with('.');
         Self { path, from_root, name, day, is_aside }
     }
+
+    /// Whether `error` says only that the system keeps this folder to itself. After any other,
+    /// batches may lie unread.
+    fn is_closed_by_system(&self, error: &io::Error) -> bool {
+        let is_system = self.is_aside && SYSTEM_FOLDERS.contains(&self.name.as_str());
+        is_system && error.kind() == PermissionDenied
+    }
 }
 
 impl Listing {
@@ -253,9 +260,8 @@ impl Listing {
         folder: &Arc<Folder>,
         visit: &mut dyn FnMut(&DirEntry),
     ) -> Result<Vec<Folder>, Error> {
-        let is_system = folder.is_aside && SYSTEM_FOLDERS.contains(&folder.name.as_str());
         let entries = match fs::read_dir(&folder.path) {
-            Err(error) if is_system && error.kind() == PermissionDenied => return Ok(Vec::new()),
+            Err(error) if folder.is_closed_by_system(&error) => return Ok(Vec::new()),
             entries => entries.map_err(at(&folder.path))?,
         };
         let (mut batches, mut children) = (Vec::new(), Vec::new());
@@ -345,7 +351,7 @@ pub fn visit_archive(archive: &Path, mut visit: impl FnMut(&DirEntry)) -> Result
     Listing::walk(archive, &mut visit).map(drop)
 }
 
-fn at(path: &Path) -> impl Fn(std::io::Error) -> Error {
+fn at(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Error::unreadable(path.display(), error)
 }
 

@@ -97,6 +97,24 @@ fn a_batch_knows_the_day_that_its_folders_name() {
     assert_eq!(days, [Day::parse("2026-10-31"), Day::parse("2026-11-01"), None, None]);
 }
 
+/// Nothing is closed to the superuser, so the refusal is made up.
+#[test]
+fn a_system_folder_is_passed_over_only_for_want_of_permission() {
+    let archive = Archive::of("system", &["BATCH"]);
+    let missing = |from_root, name: &str| {
+        Folder::top(archive.0.clone(), from_root).child(archive.0.join(name), name.into())
+    };
+    let denied = PermissionDenied.into();
+    for name in SYSTEM_FOLDERS {
+        let folder = Arc::new(missing("../", name));
+        assert!(folder.is_closed_by_system(&denied), "{name}");
+        assert!(!folder.is_closed_by_system(&io::Error::other("bad sector")), "{name}");
+        assert!(Listing::default().read(&folder, &mut |_| ()).is_err(), "{name}");
+    }
+    assert!(!missing("../", "beside").is_closed_by_system(&denied));
+    assert!(!missing("", "lost+found").is_closed_by_system(&denied));
+}
+
 #[cfg(unix)]
 #[test]
 fn links_aside_are_followed_only_to_new_places() {
