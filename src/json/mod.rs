@@ -19,6 +19,8 @@ pub use canonical::{canonical_number, canonical_string};
 pub use document::{Document, MAX_LENGTH, room_to_parse};
 pub use error::{Flaw, ParseError, quoted};
 pub use node::Kind;
+#[cfg(test)]
+pub use node::MEMBERS_VISITED;
 pub use scan::{BLOCK, count, find, is_white_space, masks, without_mark};
 pub use value::{MAX_WHOLE, Value};
 pub use write::{Json, Pretty};

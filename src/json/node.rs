@@ -46,6 +46,8 @@ impl Node {
 pub fn pairs(mut inside: &[Node]) -> impl Iterator<Item = (&Node, &Node)> + Clone {
     std::iter::from_fn(move || {
         let [name, value, ..] = inside else { return None };
+        #[cfg(test)]
+        MEMBERS_VISITED.set(MEMBERS_VISITED.get() + 1);
         // A branch lets the processor run ahead, where the sum would make it wait for each size.
         inside = match value.kind {
             Kind::Array | Kind::Object => &inside[1 + value.size as usize..],
@@ -53,4 +55,10 @@ pub fn pairs(mut inside: &[Node]) -> impl Iterator<Item = (&Node, &Node)> + Clon
         };
         Some((name, value))
     })
+}
+
+#[cfg(test)]
+thread_local! {
+    /// With this a test can show that work is linear, and need no clock.
+    pub static MEMBERS_VISITED: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
 }

@@ -1,9 +1,9 @@
 //! The rules of a trace, and the pools that spare them work.
 
 use super::{check, options};
-use crate::json::{Document, Json};
+use crate::json::{Document, Json, MEMBERS_VISITED};
 use crate::verify::examine::EventExaminer;
-use crate::{Mode, Rule};
+use crate::{Format, Input, Mode, Options, Rule, replay, verify};
 
 const SEALED: &str = r#"{"type":"GOVERNANCE_TRACE","schema_version":1,"action":"pay","profile":"FULL","verdict":"ALLOW","phase":"SEAL_ISSUED","seal_present":true,"seal_ref":"s","plan":[["ftra",1],["stpa",1],["confidence",1],["opa",1],["cbf",2]],"outcomes":[["ftra","PASS"],["stpa","PASS"],["confidence","PASS"],["opa","PASS"],["cbf","PASS"]]}"#;
 
@@ -135,5 +135,24 @@ fn the_memo_never_answers_for_another_decision() {
             answer(SEALED, &mut warm);
             assert_eq!(answer(&changed, &mut warm), answer(&changed, &mut Default::default()));
         }
+    }
+}
+
+#[test]
+fn replay_is_linear_in_the_members_of_a_result() {
+    let (log, options) = (|| [Input::path("fixtures/trace/conformant.jsonl")], Options::default());
+    let mut result = Vec::new();
+    verify(log(), &options).unwrap().write(Format::Json, &mut result).unwrap();
+    let result = String::from_utf8(result).unwrap();
+    for object in ["\"developer_fields\": {", "\"options\": {", "\"coverage\": {"] {
+        let [few, many] = [1000, 2000].map(|count| {
+            let extra = String::from_iter((0..count).map(|i| format!("\"m{i}\": 0,")));
+            let record = result.replace(object, &[object, &extra].concat()).replace(",}", "}");
+            MEMBERS_VISITED.set(0);
+            let replay = replay(Input::reader("result", record.as_bytes()), log(), &options);
+            assert_eq!(replay.unwrap().difference_count().min(count), count);
+            MEMBERS_VISITED.get()
+        });
+        assert!(few < many && many <= 2 * few, "{object} {few}, then {many}");
     }
 }
