@@ -242,6 +242,18 @@ fn more_findings_than_memory_can_list() {
     desk.expect(&format!("verify --stream log {LIST_ALL}"), 2, "lower --max-findings");
 }
 
+/// The cap is lowered, so that it is soon reached.
+#[test]
+fn more_seals_than_memory_holds_are_refused() {
+    let event =
+        r#"{"type":"GOVERNANCE_TRACE","schema_version":1,"phase":"EXECUTED","seal_ref":"%064.0f"}"#;
+    let desk = Desk::empty("seals");
+    for (seals, code, words) in [(10_000, 1, "NOT CONFORMANT"), (9_000_000, 2, "out of memory")] {
+        let script = format!("ulimit -v 102400; seq -f '{event}' {seals} | verify -");
+        desk.expect(&script, code, words);
+    }
+}
+
 #[test]
 fn an_endless_checkpoint_is_refused() {
     let script = "verify $fixtures/trace/conformant.jsonl --checkpoint /dev/zero";

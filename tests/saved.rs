@@ -5,6 +5,9 @@ mod desk;
 
 use desk::{ARCHIVE, Desk, FAILING, IDENTITY, STREAM, TRACE};
 
+/// A key that signed none of the fixtures.
+const OTHER_KEY: &str = "-----BEGIN PUBLIC KEY-----\nMFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAEaxfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpZP40Li/hp/m47n60p8D54WK84zV2sxXs7LtkBoN79R9Q==\n-----END PUBLIC KEY-----\n";
+
 fn desk(name: &str) -> Desk {
     Desk::new(name, "fixtures")
 }
@@ -61,7 +64,7 @@ fn checkpoints_open(desk: &Desk, folder: &str) {
 fn a_report_is_conformant_exactly_when_the_result_is_verified() {
     let desk = desk("report");
     desk.write("empty", "");
-    desk.write("other.pem", "-----BEGIN PUBLIC KEY-----\nMFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAEaxfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpZP40Li/hp/m47n60p8D54WK84zV2sxXs7LtkBoN79R9Q==\n-----END PUBLIC KEY-----\n");
+    desk.write("other.pem", OTHER_KEY);
     desk.run(&format!("verify {FAILING} --checkpoint-out bad"), 1);
     let after_bad = format!("{TRACE} --checkpoint bad");
     for (evidence, code) in [
@@ -282,6 +285,52 @@ fn a_report_s_input_fails_on_earlier_findings_though_the_period_has_its_own() {
     for (flag, failed) in [("", 2), ("--accept-earlier-findings 1", 1)] {
         desk.run(&format!("verify junk --checkpoint bad {flag} --output r.json {IDENTITY}"), 1);
         assert!(desk.read("r.json").contains(&format!("\"failed_assertions\": {failed}")));
+    }
+}
+
+#[test]
+fn a_report_cannot_claim_genesis_or_settlement_of_a_slice_with_an_open_debit() {
+    let desk = desk("claims");
+    desk.write("slice", desk.read(STREAM).lines().nth(4).unwrap());
+    desk.run(&format!("verify slice --output honest.json {IDENTITY}"), 0);
+    desk.says("replay honest.json slice", 0, "replay: REPRODUCED");
+    for (option, rule) in [("genesis", "chain_continuity"), ("settled", "settlement")] {
+        desk.write("r.json", &desk.read("honest.json"));
+        desk.edit("r.json", "Options: {}", &format!(r#"Options: {{\"require_{option}\":true}}"#));
+        desk.says("replay r.json slice", 1, &format!("\"{rule}\": the record has passed"));
+    }
+}
+
+#[test]
+fn the_reader_may_have_the_same_keys_in_another_order() {
+    let desk = desk("key_order");
+    let signer = desk.read("archive.pem");
+    desk.write("theirs.pem", &[&signer, OTHER_KEY].concat());
+    desk.write("ours.pem", &[OTHER_KEY, &signer].concat());
+    let saves = format!("--save result.json --output r.json {IDENTITY}");
+    desk.run(&format!("verify archive --custody-key theirs.pem {saves}"), 0);
+    for record in ["result.json", "r.json"] {
+        let replay = format!("replay {record} archive --custody-key");
+        desk.says(&format!("{replay} ours.pem"), 0, "replay: REPRODUCED");
+        desk.says(&format!("{replay} archive.pem"), 1, "options.custody_key");
+    }
+}
+
+#[test]
+fn the_reader_may_rebuild_the_checkpoint_under_another_folder_name() {
+    let desk = desk("rebuilt");
+    let month = |folder, month| {
+        format!("{folder}/evidence-stream/2026/{month} --custody-key archive.pem --checkpoint")
+    };
+    desk.run(&format!("verify {}-out theirs", month("archive", 10)), 0);
+    let saves = format!("--save result.json --output r.json {IDENTITY}");
+    desk.run(&format!("verify {} theirs {saves}", month("archive", 11)), 0);
+
+    std::fs::rename(desk.0.join("archive"), desk.0.join("copy")).unwrap();
+    desk.run(&format!("verify {}-out ours", month("copy", 10)), 0);
+    assert_ne!(desk.read("ours"), desk.read("theirs"));
+    for record in ["result.json", "r.json"] {
+        desk.says(&format!("replay {record} {} ours", month("copy", 11)), 0, "replay: REPRODUCED");
     }
 }
 

@@ -1,7 +1,9 @@
 //! SPEC.md, "The rules of a decision", "Thresholds" and the members of a decision.
 
 use super::payload::*;
-use super::{PASS, of_stream, of_trace};
+use super::{PASS, hashed, of_stream, of_trace};
+use crate::verify::tests::{check, options};
+use crate::{Format, Mode, explain};
 
 const APPROVED: &str = r#""profile":"POST_HITL""#;
 const UNGOVERNED: &str = r#""governed":false"#;
@@ -200,6 +202,23 @@ fn reachable_4_outside_model() {
     assert_eq!(of_event(blocked.clone().with(r#""outcomes":[["ftra","FAIL"]]"#)), PASS);
     assert_eq!(of_event(blocked.clone().with(r#""outcomes":[]"#)), PASS);
     assert_eq!(of_event(blocked.with(r#""outcomes":[],"profile":"FULL""#)), "0 reachable.4 firm");
+}
+
+#[test]
+fn decisions_that_are_exempt_from_the_model_are_counted_and_explained() {
+    let blocked = preview().with(r#""verdict":"INFRASTRUCTURE_BLOCK","narrower_present":true"#);
+    let exempt = [r#""outcomes":[["ftra","FAIL"]]"#, r#""outcomes":[]"#];
+    let [failed, stopped] = exempt.map(|outcomes| blocked.clone().with(outcomes));
+    let log = hashed(&[failed, issuance(), stopped]);
+    for mode in [Mode::Trace, Mode::Stream] {
+        let mut result = Vec::new();
+        check(&log, &options(mode)).write(Format::Json, &mut result).unwrap();
+        let result = String::from_utf8(result).unwrap();
+        assert!(result.contains("\"exempt_decisions\": 2,"), "{result}");
+    }
+    let page = explain(Some("reachable")).unwrap();
+    let page = Vec::from_iter(page.split_whitespace()).join(" ");
+    assert!(page.contains("holds of each decision that is not exempt"), "{page}");
 }
 
 #[test]

@@ -43,6 +43,14 @@ fn chain_continuity_8_not_from_genesis() {
 }
 
 #[test]
+fn a_late_start_that_is_not_genesis_either_is_one_finding() {
+    let from_sequence = vec![Start { chain_id: None, sequence: 0 }];
+    let mut options = Options { from_sequence, ..options(Mode::Stream) };
+    options.expected.genesis = true;
+    assert_eq!(outcome(&check(&three_records()[1..], &options)), "-1 chain_continuity.7 firm");
+}
+
+#[test]
 fn chain_continuity_9_expected_head_missing() {
     let log = three_records();
     let head = |at: usize| expecting(&log[..2], |it| it.head_hashes = vec![hash_of(&log[at])]);

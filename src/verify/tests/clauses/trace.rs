@@ -83,6 +83,7 @@ fn schema_8_event_wrapped() {
         format!(r#"{{"logRecords":[{{"severityText":"INFO","body":{{"stringValue":{text}}}}}]}}"#),
         format!(r#"{{"sourcetype":"cage","event":{text}}}"#),
         format!(r#"{{"event":"traced","level":"info","data":{event}}}"#),
+        format!(r#"{{"topic":"cage","payload":{event}}}"#),
         format!(r#"{{"levelname":"INFO","message":{repr}}}"#),
         format!(r#"{{"MESSAGE":{cut_short},"_SYSTEMD_UNIT":"cage.service"}}"#),
         format!(r#"{{"kubernetes":{{"pod_name":"cage"}},"log":{}}}"#, quoted(&docker)),
