@@ -36,12 +36,23 @@ fn a_failed_write_says_what_became_of_each_file() {
         "verify {TRACE} --save a.txt --save old/b.txt --checkpoint-out saved/1/trace.checkpoint"
     );
     desk.says(&line, 2, "a.txt was written in full by this run; saved/1/trace.checkpoint is older");
-    #[cfg(target_os = "linux")]
-    {
-        let mut full = desk.command(&format!("verify {TRACE} --checkpoint-out new"));
-        let output = full.stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
-        assert!(String::from_utf8(output.stderr).unwrap().contains("new was written in full"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_checkpoint_is_left_of_a_result_that_could_not_be_printed() {
+    let desk = desk("unprinted");
+    desk.write("old", "old");
+    for checkpoint in ["out/new", "old"] {
+        let line = format!("verify {TRACE} --save a.txt --checkpoint-out {checkpoint}");
+        let full = std::fs::File::create("/dev/full").unwrap();
+        let output = desk.command(&line).stdout(full).output().unwrap();
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(2) && error.contains("a.txt was written"), "{error}");
+        assert_eq!(std::fs::read_dir(desk.0.join("out")).unwrap().count(), 0, "{error}");
+        assert_eq!(error.contains("old is older than this run"), checkpoint == "old", "{error}");
     }
+    assert_eq!(desk.read("old"), "old");
 }
 
 #[test]

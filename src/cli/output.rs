@@ -42,7 +42,12 @@ impl Outputs {
         path: &Path,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Error> {
-        write_file(path, write)?;
+        self.put_in_place(Draft::new(path, write)?)
+    }
+
+    pub fn put_in_place(&mut self, draft: Draft) -> Result<(), Error> {
+        let path = draft.path;
+        fs::rename(&draft.part, &draft.target).map_err(unwritable(path))?;
         self.older.retain(|older| older != path);
         self.written.push(path.into());
         Ok(())
@@ -59,25 +64,43 @@ impl Outputs {
     }
 }
 
-/// Writes a whole new file and renames it to `path`, so that a failure leaves the old one.
-fn write_file(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Error> {
-    let failed = |error| {
-        Error::new(ErrorKind::Unwritable, format!("cannot write {}: {error}", path.display()))
-    };
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return Err(failed(io::Error::other("it is not a regular file")));
+/// A whole new file beside `path`, so that a failure leaves the old one. Unless it is put in place,
+/// it is removed.
+pub struct Draft<'a> {
+    path: &'a Path,
+    /// Where `path` leads.
+    target: PathBuf,
+    part: PathBuf,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(
+        path: &'a Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Self, Error> {
+        let failed = unwritable(path);
+        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+            return Err(failed(io::Error::other("it is not a regular file")));
+        }
+        let target = resolve(path);
+        let mut part = target.clone().into_os_string();
+        part.push(format!(".{}.part", std::process::id()));
+        fs::create_dir_all(target.parent().unwrap_or(&target)).map_err(&failed)?;
+        let mut file = BufWriter::new(File::create_new(&part).map_err(&failed)?);
+        let draft = Self { path, target, part: part.into() };
+        write(&mut file).and_then(|()| file.into_inner()?.sync_all()).map_err(failed)?;
+        Ok(draft)
     }
-    let target = resolve(path);
-    let mut draft = target.clone().into_os_string();
-    draft.push(format!(".{}.part", std::process::id()));
-    fs::create_dir_all(target.parent().unwrap_or(&target)).map_err(failed)?;
-    let mut file = BufWriter::new(File::create_new(&draft).map_err(failed)?);
-    let written = write(&mut file).and_then(|()| file.into_inner()?.sync_all());
-    written.and_then(|()| fs::rename(&draft, &target)).map_err(|error| {
-        _ = fs::remove_file(&draft);
-        failed(error)
-    })
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.part);
+    }
+}
+
+fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| {
+        Error::new(ErrorKind::Unwritable, format!("cannot write {}: {error}", path.display()))
+    }
 }

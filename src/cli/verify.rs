@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::{Args, decimal};
 use super::guard::refuse_overwrite;
-use super::output::{Outputs, print};
+use super::output::{Draft, Outputs, print};
 use super::progress;
 use super::request::{AuditRequest, identity};
 use crate::{Error, Format, Sampling, report_time, verify};
@@ -125,11 +125,14 @@ fn check(args: &mut Args, destinations: &Destinations, outputs: &mut Outputs) ->
         audit.list_at_most(listed(format));
         outputs.write(path, |out| audit.write(format, out))?;
     }
-    if let Some(path) = &destinations.checkpoint {
-        outputs.write(path, |out| audit.write_checkpoint(out))?;
-    }
+    // The next period must not go on from a run whose result nobody saw.
+    let draft = |path| Draft::new(path, |out| audit.write_checkpoint(out));
+    let checkpoint = destinations.checkpoint.as_deref().map(draft).transpose()?;
     audit.list_at_most(listed(format));
     print(|out| audit.write(format, out))?;
+    if let Some(checkpoint) = checkpoint {
+        outputs.put_in_place(checkpoint)?;
+    }
     Ok(audit.verdict().exit_code())
 }
 
