@@ -26,7 +26,7 @@ pub use entry::{Found, bundle, find_event, is_chain_record};
 pub use event::{EVENT_TYPE, Event, Execution};
 pub use link::{Binding, Link};
 pub use pool::{Pool, Slots};
-pub use record::{Payload, Record, RecordReader, fill_in_hashes};
+pub use record::{Payload, Record, RecordReader, RecordType, fill_in_hashes};
 pub use refusal::{Fence, Refusal};
 pub use request::{
     Consumption, Decision, Issuance, Outcome, Receipt, ReceiptType, Settlement, SettlementStatus,

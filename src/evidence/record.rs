@@ -65,7 +65,7 @@ pub enum Payload {
 
 named! {
     /// The values of `event_type` that rules read.
-    enum RecordType {
+    pub enum RecordType {
         Trace = "GOVERNANCE_TRACE",
         Decision = "GOVERNANCE_DECISION",
         Consumption = "GOVERNANCE_SEAL_CONSUMED",

@@ -40,8 +40,8 @@ pub fn page(name: &str, (explanation, honest_causes): (Explanation, &str)) -> St
 /// The page of the rule or the clause `name`, if there is one.
 pub fn of_rule_or_clause(name: &str) -> Option<String> {
     let rule = Rule::ALL.iter().find(|rule| rule.name() == name);
-    let clause = Clause::ALL.iter().find(|clause| clause.to_string() == name);
-    rule.map(|&rule| page_of_rule(rule)).or_else(|| page_of_clause(*clause?))
+    let clause = || Clause::ALL.iter().find(|clause| clause.to_string() == name);
+    rule.map(|&rule| page_of_rule(rule)).or_else(|| page_of_clause(*clause()?))
 }
 
 fn opening(name: &str, Explanation { title, demands, matters, .. }: &Explanation) -> String {
@@ -50,11 +50,12 @@ fn opening(name: &str, Explanation { title, demands, matters, .. }: &Explanation
 }
 
 fn page_of_rule(rule: Rule) -> String {
-    let item = |row: ClauseRow| {
+    let item = |row: &ClauseRow| {
         list_item(&format!("{} ({}): {}.", row.id, row.class, plain(row.broken_when)))
     };
+    let rows = Vec::from_iter(rows());
     let of_rule = Clause::ALL.iter().copied().filter(|clause| clause.rule() == rule);
-    let clauses: String = of_rule.filter_map(row_of).map(item).collect();
+    let clauses: String = of_rule.filter_map(|clause| row_of(clause, &rows)).map(item).collect();
     format!(
         "{}Its clauses, and when each is broken\n{clauses}\n{HONEST_CAUSES}\n{}\n\
          For one clause and its own causes: sealcheck explain {name}.1\n",
@@ -65,7 +66,8 @@ fn page_of_rule(rule: Rule) -> String {
 }
 
 fn page_of_clause(clause: Clause) -> Option<String> {
-    let ClauseRow { id, broken_when, class, fault, section } = row_of(clause)?;
+    let rows = Vec::from_iter(rows());
+    let &ClauseRow { id, broken_when, class, fault, section } = row_of(clause, &rows)?;
     let meaning = match class {
         "firm" => "The evidence is damaged, or is not what an honest gateway writes by default.",
         "undecided" => "It prevents a pass, but accuses no one.",
@@ -81,9 +83,9 @@ fn page_of_clause(clause: Clause) -> Option<String> {
     ))
 }
 
-fn row_of(clause: Clause) -> Option<ClauseRow> {
+fn row_of(clause: Clause, rows: &[ClauseRow]) -> Option<&ClauseRow> {
     let id = clause.to_string();
-    rows().find(|row| row.id == id)
+    rows.iter().find(|row| row.id == id)
 }
 
 fn causes_of_rule(rule: Rule) -> impl Iterator<Item = HonestCause> {

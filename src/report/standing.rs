@@ -1,6 +1,6 @@
 //! How each rule stands in an audit, for the views that go rule by rule.
 
-use crate::evidence::EVENT_TYPE;
+use crate::evidence::RecordType;
 use crate::models::governance::GatewayVerdict;
 use crate::report::wording::counted;
 use crate::rule::{Mode, Rule};
@@ -42,14 +42,12 @@ impl Standing {
 
 /// How much the run held that `rule` is about, and what to say if that is nothing.
 fn occasions(rule: Rule, audit: &Audit) -> (u64, &'static str) {
-    const DECISION: &str = "GOVERNANCE_DECISION";
-    const QUARANTINE: &str = "WORKLOAD_QUARANTINE_RECEIPT";
-    const RECEIPTS: &[&str] =
-        &["ACTUATION_RECEIPT", "ACTUATION_INDETERMINATE_RECEIPT", "ACTUATION_REFUSAL_RECEIPT"];
+    use RecordType::*;
+    const RECEIPTS: &[RecordType] = &[Accepted, Indeterminate, Refused];
     let (coverage, total) = (&audit.coverage, audit.coverage.total());
-    let of_types = |types: &[&str]| {
+    let of_types = |types: &[RecordType]| {
         let counts = coverage.event_types.counts().into_iter();
-        let wanted = counts.filter(|(name, _)| types.contains(&name.as_str()));
+        let wanted = counts.filter(|(name, _)| types.iter().any(|it| it.name() == name));
         wanted.map(|(_, count)| count).sum::<u64>()
     };
     match rule {
@@ -62,8 +60,8 @@ fn occasions(rule: Rule, audit: &Audit) -> (u64, &'static str) {
         Rule::Plan | Rule::Coverage | Rule::Seal | Rule::Reachable => {
             (total.decisions(), "no decision")
         }
-        Rule::DecisionSchema => (of_types(&[DECISION, EVENT_TYPE]), "no decision"),
-        Rule::Thresholds => (of_types(&[DECISION]), "no decision that gave a seal"),
+        Rule::DecisionSchema => (of_types(&[Decision, Trace]), "no decision"),
+        Rule::Thresholds => (of_types(&[Decision]), "no decision that gave a seal"),
         Rule::NarrowReverified => {
             (total.verdicts[GatewayVerdict::Narrow as usize], "no narrowed decision")
         }
@@ -73,16 +71,13 @@ fn occasions(rule: Rule, audit: &Audit) -> (u64, &'static str) {
         Rule::NoDirectBind | Rule::SingleUse => {
             (total.executions + of_types(RECEIPTS), "no seal was used")
         }
-        Rule::CbfBarrier => (of_types(&["CBF_COMMIT"]), "no debit"),
-        Rule::CbfRollback => (of_types(&["CBF_ROLLBACK"]), "no refund"),
-        Rule::Settlement => (of_types(&["GOVERNANCE_SETTLEMENT"]), "no settlement"),
-        Rule::RefusalEvidence => (
-            of_types(&["GOVERNANCE_REFUSAL", "GOVERNANCE_REFUSAL_RECEIPT", QUARANTINE]),
-            "no refusal",
-        ),
-        Rule::DigestFormat => (of_types(RECEIPTS) + of_types(&[QUARANTINE]), "no receipt"),
-        Rule::ReconciliationFence => (of_types(&["RECONCILIATION_DISCREPANCY_FENCE"]), "no fence"),
-        Rule::InfrastructureBlock => (of_types(&["GOVERNANCE_INFRASTRUCTURE_BLOCK"]), "no outage"),
+        Rule::CbfBarrier => (of_types(&[Commit]), "no debit"),
+        Rule::CbfRollback => (of_types(&[Rollback]), "no refund"),
+        Rule::Settlement => (of_types(&[Settlement]), "no settlement"),
+        Rule::RefusalEvidence => (of_types(&[Refusal, RefusalReceipt, Quarantine]), "no refusal"),
+        Rule::DigestFormat => (of_types(RECEIPTS) + of_types(&[Quarantine]), "no receipt"),
+        Rule::ReconciliationFence => (of_types(&[Fence]), "no fence"),
+        Rule::InfrastructureBlock => (of_types(&[Block]), "no outage"),
         Rule::EvidenceLoss => (coverage.has_failure_count.into(), "no count was given"),
     }
 }
