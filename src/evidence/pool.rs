@@ -14,14 +14,24 @@ const SLOT_BITS: u32 = 11;
 const NEIGHBOURS: usize = 4;
 /// The ruling in a longer text is read each time, so that the pool stays small.
 const MAX_TEXT: usize = 2048;
+/// Once its slots are taken, only one new ruling in this many is kept. A log whose rulings all
+/// differ then pays little for the pool.
+const RULINGS_A_TURN: u32 = 16;
 
-/// A cache in which a newer value takes the slot of an older one. Each has its hash beside it.
-pub struct Slots<T>(Vec<(u64, Option<T>)>);
+/// A cache in which a newer value takes the slot of an older one.
+pub struct Slots<T> {
+    /// For each slot, the number of its value from 1, or 0. A short log touches little memory so.
+    numbers: Vec<u16>,
+    /// Each has its hash beside it.
+    values: Vec<(u64, T)>,
+}
 
 #[derive(Default)]
 pub struct Pool {
     names: Slots<Name>,
     rulings: Slots<KnownRuling>,
+    /// How many rulings have found their slots taken.
+    crowded: u32,
 }
 
 struct KnownRuling {
@@ -33,7 +43,7 @@ struct KnownRuling {
 
 impl<T> Default for Slots<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self { numbers: Vec::new(), values: Vec::new() }
     }
 }
 
@@ -41,26 +51,46 @@ impl<T> Slots<T> {
     /// The value near `hash` that `fits`, and else a new one.
     #[inline]
     pub fn get_or(&mut self, hash: u64, fits: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> &T {
-        self.slot(hash, fits).get_or_insert_with(new)
+        match self.find(hash, fits) {
+            Ok(number) => self.value(number),
+            Err(slot) => self.put(slot, hash, new()),
+        }
     }
 
-    /// The slot of the value that `fits`, or else an empty one.
+    /// The number of the value that `fits`, or else the slot for it: an empty one if there is any.
     #[inline]
-    fn slot(&mut self, hash: u64, fits: impl Fn(&T) -> bool) -> &mut Option<T> {
-        if self.0.is_empty() {
-            self.0.resize_with((1 << SLOT_BITS) + NEIGHBOURS, || (0, None));
+    fn find(&mut self, hash: u64, fits: impl Fn(&T) -> bool) -> Result<u16, usize> {
+        if self.numbers.is_empty() {
+            self.numbers = vec![0; (1 << SLOT_BITS) + NEIGHBOURS];
         }
         let first = (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
-        let near = &mut self.0[first..first + NEIGHBOURS];
-        let is_free_or_fits = |(own, value): &(u64, Option<T>)| {
-            value.as_ref().is_none_or(|value| *own == hash && fits(value))
-        };
-        let at = near.iter().position(is_free_or_fits).unwrap_or_else(|| {
-            near[0].1 = None;
-            0
-        });
-        near[at].0 = hash;
-        &mut near[at].1
+        for (slot, &number) in (first..).zip(&self.numbers[first..first + NEIGHBOURS]) {
+            let Some(at) = number.checked_sub(1) else { return Err(slot) };
+            let (own, value) = &self.values[usize::from(at)];
+            if *own == hash && fits(value) {
+                return Ok(number);
+            }
+        }
+        Err(first)
+    }
+
+    #[inline]
+    fn value(&self, number: u16) -> &T {
+        &self.values[usize::from(number) - 1].1
+    }
+
+    fn is_taken(&self, slot: usize) -> bool {
+        self.numbers[slot] > 0
+    }
+
+    fn put(&mut self, slot: usize, hash: u64, value: T) -> &T {
+        if self.is_taken(slot) {
+            self.values[usize::from(self.numbers[slot]) - 1] = (hash, value);
+        } else {
+            self.values.push((hash, value));
+            self.numbers[slot] = self.values.len() as u16;
+        }
+        self.value(self.numbers[slot])
     }
 }
 
@@ -96,16 +126,19 @@ impl Pool {
             known.flags == flags
                 && known.text.split_at_checked(plan.len()) == Some((plan, outcomes))
         };
-        let slot = self.rulings.slot(mix(mix(mix(0, &seed), plan), outcomes), fits);
-        let known = match slot {
-            Some(known) => known,
-            None => slot.insert(KnownRuling {
-                flags,
-                text: [plan, outcomes].concat().into(),
-                ruling: read()?,
-            }),
+        let hash = mix(mix(mix(0, &seed), plan), outcomes);
+        let slot = match self.rulings.find(hash, fits) {
+            Ok(number) => return Ok(self.rulings.value(number).ruling.clone()),
+            Err(slot) => slot,
         };
-        Ok(known.ruling.clone())
+        if self.rulings.is_taken(slot) {
+            self.crowded = (self.crowded + 1) % RULINGS_A_TURN;
+            if self.crowded > 0 {
+                return read();
+            }
+        }
+        let known = KnownRuling { flags, text: [plan, outcomes].concat().into(), ruling: read()? };
+        Ok(self.rulings.put(slot, hash, known).ruling.clone())
     }
 }
 

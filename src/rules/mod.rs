@@ -75,10 +75,12 @@ pub use expectations::{Expectations, HashSightings};
 
 use crate::evidence::Ruling;
 use crate::fault::Breaches;
+use reachable::Projection;
 
-/// Applies `plan`, `coverage` and `reachable`, which read nothing but the ruling.
-pub fn hold_to_model(ruling: &Ruling, out: &mut Breaches) {
+/// Applies `plan`, `coverage` and `reachable`, which read nothing but the ruling. It gives the state
+/// that the ruling projects to, if there is one.
+pub fn hold_to_model(ruling: &Ruling, out: &mut Breaches) -> Option<Projection> {
     plan::plan(ruling, out);
     coverage::coverage(ruling, out);
-    reachable::reachable(ruling, out);
+    reachable::reachable(ruling, out)
 }

@@ -8,10 +8,8 @@ use crate::models::governance::{KERNEL_TIERS, Stage, runs_under_profile};
 
 pub fn plan(ruling: &Ruling, out: &mut Breaches) {
     let Ruling { flags, plan, outcomes } = ruling;
-    let not_run_again = || {
-        let read_only = ruling.tiers_of(Stage::ReadOnly);
-        read_only.filter(|tier| !runs_under_profile(&tier.text(), Stage::ReadOnly, flags.profile))
-    };
+    let runs = |tier: &Id| runs_under_profile(|name| tier.is(name), Stage::ReadOnly, flags.profile);
+    let not_run_again = || ruling.tiers_of(Stage::ReadOnly).filter(|tier| !runs(tier));
 
     if let Some(tier) = planned_twice(ruling) {
         out.add(PlannedTwice { tier: tier.clone() });

@@ -17,15 +17,15 @@ pub struct Projection {
     shortfall: Shortfall,
 }
 
-pub fn reachable(ruling: &Ruling, out: &mut Breaches) {
-    let Some(projection) = Projection::of(ruling) else { return };
+pub fn reachable(ruling: &Ruling, out: &mut Breaches) -> Option<Projection> {
+    let projection = Projection::of(ruling)?;
     let is_exempt = projection.is_exempt(ruling);
-    let Projection { state, has_failed, shortfall } = projection;
+    let Projection { state, has_failed, ref shortfall } = projection;
     let is_checked_again = state.narrower_present && state.clamped_params_valid;
 
     match (state.phase, ruling.flags.verdict) {
         (Phase::Checking, GatewayVerdict::Allow) if state.results != Results::Clean => {
-            out.add(AllowedWithoutEveryTier { shortfall });
+            out.add(AllowedWithoutEveryTier { shortfall: shortfall.clone() });
         }
         (Phase::Checking, GatewayVerdict::Narrow) if !has_failed => {
             out.add(NarrowingWithoutFailure)
@@ -34,8 +34,9 @@ pub fn reachable(ruling: &Ruling, out: &mut Breaches) {
             out.add(NarrowingNotChecked)
         }
         _ if is_exempt || reached(state.profile).contains(&state) => {}
-        _ => out.add(OutsideModel { state, shortfall }),
+        _ => out.add(OutsideModel { state, shortfall: shortfall.clone() }),
     }
+    Some(projection)
 }
 
 impl Projection {

@@ -133,8 +133,7 @@ pub struct ChainCoverage {
 }
 
 impl Summary {
-    pub fn of(ruling: &Arc<Ruling>) -> Self {
-        let projection = Projection::of(ruling);
+    pub fn of(ruling: &Arc<Ruling>, projection: Option<Projection>) -> Self {
         Self {
             verdict: ruling.flags.verdict,
             is_exempt: projection.as_ref().is_some_and(|it| it.is_exempt(ruling)),

@@ -79,23 +79,24 @@ impl Memo {
     /// Does what [`rules::hold_to_model`] does, and gives the ruling's summary.
     #[inline]
     fn hold_to_model(&mut self, ruling: &Arc<Ruling>, out: &mut Breaches) -> Summary {
+        let hold = |out: &mut Breaches| Summary::of(ruling, rules::hold_to_model(ruling, out));
+        // A ruling that no pool shares will not come again.
+        if Arc::strong_count(ruling) == 1 {
+            return hold(out);
+        }
         let judge = || {
             let mut breaches = Breaches::default();
-            rules::hold_to_model(ruling, &mut breaches);
-            Judged { ruling: ruling.clone(), breaches, summary: Summary::of(ruling) }
+            Judged { summary: hold(&mut breaches), breaches, ruling: ruling.clone() }
         };
-        let mut report = |judged: &Judged| {
-            if !judged.breaches.is_empty() {
-                out.0.extend_from_slice(&judged.breaches.0);
-            }
-            judged.summary.clone()
-        };
-        // A ruling that no pool shares is a long one, and will not come again.
-        if Arc::strong_count(ruling) == 1 {
-            return report(&judge());
-        }
         let address = Arc::as_ptr(ruling).addr() as u64;
-        report(self.0.get_or(address, |judged| Arc::ptr_eq(&judged.ruling, ruling), judge))
+        let is_its_own = |judged: &Judged| Arc::ptr_eq(&judged.ruling, ruling);
+        let judged = self.0.get_or(address, is_its_own, judge);
+        if !judged.breaches.is_empty() {
+            // Most entries that have breaches have no others.
+            out.0.reserve_exact(judged.breaches.0.len());
+            out.0.extend_from_slice(&judged.breaches.0);
+        }
+        judged.summary.clone()
     }
 }
 
@@ -103,40 +104,47 @@ impl EventExaminer {
     #[inline]
     pub fn examine(&mut self, entry: Value, line: u64) -> EventFact {
         let (mut breaches, mut summary) = (Breaches::default(), None);
-        let event = match find_event(entry, &mut self.payload) {
-            Found::Foreign => return EventFact { line, breaches, role: Role::Foreign, summary },
+        let Self { payload, pool, memo } = self;
+        let role = match find_event(entry, payload) {
+            Found::Foreign => Role::Foreign,
             Found::Malformed(fault) => {
                 breaches.add(fault);
-                None
+                Role::None
             }
-            Found::Event(entry) => {
-                let Some(event) = Event::of_trace(entry, &mut self.pool, &mut breaches) else {
+            Found::Event(entry) => match Event::of_trace(entry, pool, &mut breaches) {
+                Some(event) => {
+                    let hold =
+                        |ruling: &_, out: &mut _| summary = Some(memo.hold_to_model(ruling, out));
+                    judge_event(&event, hold, &mut breaches);
+                    Role::of(event, &breaches, pool)
+                }
+                None => {
                     let [seal, action] = entry.pick(["seal_ref", "action"]).map(|it| it?.as_str());
-                    let seal = seal.filter(|seal| !seal.is_empty()).map(Id::new);
-                    let role = Role::Faulty { seal, action: action.map(|it| self.pool.name(it)) };
-                    return EventFact { line, breaches, role, summary };
-                };
-                Some(event)
-            }
-        };
-        if let Some(event) = &event {
-            let hold =
-                |ruling: &_, out: &mut _| summary = Some(self.memo.hold_to_model(ruling, out));
-            judge_event(event, hold, &mut breaches);
-        }
-        let role = match event {
-            Some(Event::Execution(execution)) => Role::Execution(execution),
-            Some(Event::Decision { ruling, seal: Some(seal), action, .. })
-                if ruling.flags.phase.is_sealing() =>
-            {
-                Role::Issuance { seal, action: action.map(|action| self.pool.name(action)) }
-            }
-            Some(Event::Decision { seal, action, .. }) if !breaches.is_empty() => {
-                Role::Faulty { seal, action: action.map(|action| self.pool.name(action)) }
-            }
-            _ => Role::None,
+                    Role::faulty(seal.filter(|seal| !seal.is_empty()).map(Id::new), action, pool)
+                }
+            },
         };
         EventFact { line, breaches, role, summary }
+    }
+}
+
+impl Role {
+    #[inline]
+    fn of(event: Event, breaches: &Breaches, pool: &mut Pool) -> Self {
+        match event {
+            Event::Execution(execution) => Self::Execution(execution),
+            Event::Decision { ruling, seal: Some(seal), action, .. }
+                if ruling.flags.phase.is_sealing() =>
+            {
+                Self::Issuance { seal, action: action.map(|action| pool.name(action)) }
+            }
+            Event::Decision { .. } if breaches.is_empty() => Self::None,
+            Event::Decision { seal, action, .. } => Self::faulty(seal, action, pool),
+        }
+    }
+
+    fn faulty(seal: Option<Id>, action: Option<&str>, pool: &mut Pool) -> Self {
+        Self::Faulty { seal, action: action.map(|action| pool.name(action)) }
     }
 }
 
@@ -151,31 +159,22 @@ impl RecordExaminer {
     /// Gives the `facts` that were read into `queue` their hashes, and judges them.
     pub fn conclude(&mut self, facts: &mut [RecordFact], queue: &mut HashQueue) {
         fill_in_hashes(facts.iter_mut().map(|fact| &mut fact.record), queue);
-        for fact in facts {
-            fact.summary = self.hold(&fact.record, &mut fact.breaches);
-        }
+        facts.iter_mut().for_each(|fact| self.judge(fact));
     }
 
-    /// For a record that was already read, with the `breaches` that reading it showed.
+    /// Holds a record that has its hash to the rules that need no history, and gives it its summary.
     #[inline]
-    pub fn judge(&mut self, record: Record, mut breaches: Breaches, line: u64) -> RecordFact {
-        let summary = self.hold(&record, &mut breaches);
-        RecordFact { line, breaches, record, summary }
-    }
-
-    /// Holds a record to the rules that need no history, and gives its summary.
-    #[inline]
-    fn hold(&mut self, record: &Record, breaches: &mut Breaches) -> Option<Summary> {
+    pub fn judge(&mut self, RecordFact { record, breaches, summary, .. }: &mut RecordFact) {
         // A narrow decision's own ruling comes before its re-run.
         let mut first = None;
         let hold = |ruling: &_, out: &mut _| {
             first.get_or_insert(self.memo.hold_to_model(ruling, out));
         };
         judge_record(record, hold, breaches);
-        match &record.payload {
+        *summary = match &record.payload {
             Payload::Decision(Decision::Sealing { .. }) => first,
             Payload::Unsealed { ruling, .. } if !ruling.flags.phase.is_sealing() => first,
             _ => None,
-        }
+        };
     }
 }

@@ -96,7 +96,7 @@ fn of_the_regions() -> Vec<Judgement> {
                 region.tiers().into_iter().all(|tier @ (name, stage)| {
                     let is_rechecked = matches!(name, "opa" | "cbf" | "fiscal")
                         || region.extra_tiers().contains(&tier);
-                    runs_under_profile(name, stage, profile)
+                    runs_under_profile(|other| other == name, stage, profile)
                         == (is_rechecked || profile != Profile::PostHitl)
                 })
             },
@@ -104,7 +104,7 @@ fn of_the_regions() -> Vec<Judgement> {
         for_all(
             ("BarriersAreRechecked", "P13: every barrier runs again after approval"),
             ["cbf", "fiscal", "domain_barrier"],
-            |name| runs_under_profile(name, Stage::Mutating, Profile::PostHitl),
+            |name| runs_under_profile(|other| other == name, Stage::Mutating, Profile::PostHitl),
         ),
         for_all(
             ("DryRunNeverSeals", "P14: a dry run never seals, narrows or executes"),
@@ -182,7 +182,7 @@ fn of_the_tables() -> Vec<Judgement> {
             |it| {
                 let goes_on =
                     mode(Profile::PostHitl, it.kinds) == MutatingMode::Commit || seals(lattice(it));
-                runs_under_profile("warrant", Stage::ReadOnly, Profile::PostHitl)
+                runs_under_profile(|name| name == "warrant", Stage::ReadOnly, Profile::PostHitl)
                     && !(it.kinds.has(RelianceIneligible) && goes_on)
             },
         ),

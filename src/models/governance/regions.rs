@@ -35,7 +35,7 @@ impl Governance {
     pub(super) fn regional(variant: Variant, region: Region, profile: Profile) -> Self {
         let tier = |(name, stage): (&str, _)| Tier {
             name: name.into(),
-            required: runs_under_profile(name, stage, profile),
+            required: runs_under_profile(|other| other == name, stage, profile),
         };
         Self { variant, profile, tiers: region.tiers().into_iter().map(tier).collect() }
     }

@@ -16,10 +16,13 @@ pub enum Stage {
 }
 
 /// After a human's approval, only the tiers whose answer may have changed run again.
-pub fn runs_under_profile(name: &str, stage: Stage, profile: Profile) -> bool {
+/// `is_named` says whether the tier has a name.
+pub fn runs_under_profile(is_named: impl Fn(&str) -> bool, stage: Stage, profile: Profile) -> bool {
     match profile {
         Profile::Full | Profile::DryRun => true,
-        Profile::PostHitl => stage == Stage::Mutating || matches!(name, "opa" | "warrant" | "fria"),
+        Profile::PostHitl => {
+            stage == Stage::Mutating || ["opa", "warrant", "fria"].into_iter().any(is_named)
+        }
     }
 }
 

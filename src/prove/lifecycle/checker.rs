@@ -111,7 +111,7 @@ impl Checker {
         let record = document.parse(&record.compact()).expect("we wrote it");
         let mut record = RecordReader::default().read(record, &mut breaches);
         record.link = self.link(letter);
-        judge_record(&record, |ruling, out| hold_to_model(ruling, out), &mut breaches);
+        judge_record(&record, |ruling, out| _ = hold_to_model(ruling, out), &mut breaches);
         Spelled { letter, record, breaches }
     }
 

@@ -21,7 +21,7 @@ const BATCHES_A_JOB: usize = 64;
 /// A job is also full when its batches' names promise this many records.
 const RECORDS_A_JOB: u64 = 512;
 
-/// An archive is many small files and seldom in the cache, so most threads wait for the disk.
+/// An archive of many small files is seldom in the cache, so most threads wait for the disk.
 const THREADS_A_CORE: usize = 8;
 
 /// The log chooses the key ids, so only this many are remembered.
@@ -59,17 +59,26 @@ pub struct Examined {
     signed: Option<Signed>,
 }
 
-/// The threads to use when the user `asked` for this many.
-pub fn thread_count(asked: usize) -> usize {
-    if asked == 0 { threads::count(0) * THREADS_A_CORE } else { asked }
+/// The threads to use for `visits` when the user `asked` for this many.
+pub fn thread_count(asked: usize, visits: &[Visit]) -> usize {
+    // Large batches keep a core busy, and each thread holds one.
+    let large = visits.iter().filter(|visit| promised_records(visit) > RECORDS_A_JOB);
+    let are_small = 2 * large.count() < visits.len();
+    if asked == 0 && are_small { threads::count(0) * THREADS_A_CORE } else { asked }
+}
+
+/// What a batch's name says, as far as it matters.
+fn promised_records(visit: &Visit) -> u64 {
+    let (first, last) = visit.batch.range;
+    1 + last.saturating_sub(first).min(RECORDS_A_JOB)
 }
 
 /// How many of `visits` make the next job.
 pub fn job_size(visits: &[Visit]) -> usize {
     let mut records = 0;
     let is_room = |visit: &&Visit| {
-        let ((first, last), before) = (visit.batch.range, records);
-        records += 1 + last.saturating_sub(first).min(RECORDS_A_JOB);
+        let before = records;
+        records += promised_records(visit);
         before < RECORDS_A_JOB
     };
     visits.iter().take(BATCHES_A_JOB).take_while(is_room).count()
@@ -131,9 +140,13 @@ impl BatchExaminer {
 
         let lines = data.map_or(Vec::new(), |data| data.lines);
         let extent = Extent::of(batch, &chains[chain as usize], attestation, &lines);
-        let records = Vec::from_iter(
-            lines.into_iter().map(|it| self.records.judge(it.record, it.breaches, it.number)),
-        );
+        let mut records = Vec::from_iter(lines.into_iter().map(|line| RecordFact {
+            line: line.number,
+            breaches: line.breaches,
+            record: line.record,
+            summary: None,
+        }));
+        records.iter_mut().for_each(|fact| self.records.judge(fact));
         let data_path = batch.path(Suffix::Data).to_string_lossy().into();
         let signer = None;
         Ok(Examined { files, data_path, of_attestation, of_data, extent, records, signer, signed })

@@ -51,7 +51,7 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Driver) -> Result<InputDiges
         return Err(Error::usage(refusal));
     }
 
-    let threads = examine::thread_count(run.options.threads);
+    let threads = examine::thread_count(run.options.threads, &plan.visits);
     let digest = ArchiveDigest::new(&listing, plan.covered());
     let mut run =
         ArchiveRun { run, chains: &plan.chains, digest, bytes: 0, in_period: BTreeSet::new() };
