@@ -23,7 +23,8 @@ pub type Name = Arc<Id>;
 enum IdForm {
     Short(u8, [u8; SHORT]),
     Digest(Digest),
-    Long(Box<str>),
+    /// Many findings may name one such id, so a copy shares its text.
+    Long(Arc<str>),
 }
 
 impl Id {
@@ -72,6 +73,25 @@ impl Id {
             IdForm::Long(text) => Cow::Borrowed(text),
         }
     }
+
+    /// As a finding shows it. See [`shown`].
+    pub fn shown(&self) -> Cow<'_, str> {
+        match &self.0 {
+            IdForm::Long(text) => shown(text),
+            _ => self.text(),
+        }
+    }
+}
+
+/// `text`, or its first 1,024 bytes and `…`. Any number of findings can repeat what one entry said,
+/// so without a limit a result could be quadratic in its log.
+pub fn shown(text: &str) -> Cow<'_, str> {
+    const MOST_SHOWN: usize = 1024;
+    if text.len() <= MOST_SHOWN {
+        return text.into();
+    }
+    let start = (0..=MOST_SHOWN).rev().find_map(|end| text.get(..end));
+    format!("{}…", start.unwrap_or_default()).into()
 }
 
 impl From<Digest> for Id {

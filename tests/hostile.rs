@@ -155,6 +155,40 @@ fn a_full_disk_claims_nothing_and_keeps_the_old_checkpoint() {
 }
 
 #[test]
+fn what_one_entry_said_is_not_repeated_whole_by_many_findings() {
+    let long = "é".repeat(50_000);
+    let issuance = format!(
+        r#"{{"type":"GOVERNANCE_TRACE","schema_version":1,"phase":"SEAL_ISSUED","seal_ref":"s",
+            "action":"a{long}","profile":"FULL","verdict":"ALLOW","seal_present":true,"plan":[],"outcomes":[]}}"#
+    );
+    let execution =
+        r#"{"type":"GOVERNANCE_TRACE","schema_version":1,"phase":"EXECUTED","seal_ref":"s"}"#;
+    let log = issuance + &execution.repeat(100);
+    let input = || [sealcheck::Input::reader("log", log.as_bytes())];
+    let options = sealcheck::Options::default();
+    let audit = sealcheck::verify(input(), &options).unwrap();
+    let shown = format!("a{}…", "é".repeat(511));
+    assert_eq!(audit.findings().last().unwrap().action().unwrap(), shown);
+    for &format in sealcheck::Format::ALL {
+        let mut out = Vec::new();
+        audit.write(format, &mut out).unwrap();
+        assert!(out.len() < 20 * log.len(), "{format:?}: {}", out.len());
+    }
+
+    // A result that was saved with the whole text is still true, and one with another is not.
+    let mut result = Vec::new();
+    audit.write(sealcheck::Format::Json, &mut result).unwrap();
+    let result = String::from_utf8(result).unwrap();
+    let cut = format!("a{}\\u2026", "\\u00e9".repeat(511));
+    assert!(result.contains(&cut));
+    for (start, is_true) in [('a', true), ('b', false)] {
+        let whole = result.replace(&cut, &format!("{start}{}", &long[..2000]));
+        let record = sealcheck::Input::reader("result", whole.as_bytes());
+        assert_eq!(sealcheck::replay(record, input(), &options).unwrap().is_reproduced(), is_true);
+    }
+}
+
+#[test]
 fn a_read_error_is_not_the_end_of_the_log() {
     struct Broken;
     impl Read for Broken {

@@ -1,5 +1,6 @@
 //! The `verify` command.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use super::args::{Args, decimal};
@@ -36,7 +37,7 @@ Output:
                                    ends in: .txt, .json, .html, .oscal.json or .csv (repeatable)
   --max-findings N|all             How many to list: 20 in text, else 1000. All are counted
   --sample N --seed TEXT           Draw N consumed seals. Anyone with the seed draws the same
-  --threads N                      One a core, and eight for an archive. It changes no output
+  --threads N                      One a core, or eight a core for small batches. It changes no output
   --output FILE                    Also write a conformance report. It needs --provider-id,
                                    --adapter-author-org, --counterparty-org, --adapter-version,
                                    --adapter-commit, --runner-org and --runner-identity
@@ -133,7 +134,8 @@ fn check(args: &mut Args, destinations: &Destinations, outputs: &mut Outputs) ->
     if let Some(checkpoint) = checkpoint {
         outputs.put_in_place(checkpoint)?;
     }
-    Ok(audit.verdict().exit_code())
+    // The process is about to end, and freeing a large audit piece by piece takes long.
+    Ok(ManuallyDrop::new(audit).verdict().exit_code())
 }
 
 fn sampling(args: &mut Args) -> Result<Option<Sampling>, Error> {

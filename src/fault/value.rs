@@ -43,7 +43,7 @@ to_json! {
     f64: |amount| Some(*amount).filter(|amount| amount.is_finite()).into();
     &'static str: |text| (*text).into();
     String: |text| text.as_str().into();
-    Id: |id| (*id.text()).into();
+    Id: |id| id.shown().into_owned().into();
     Digest: |digest| digest.to_string().into();
     Time: |time| time.to_string().into();
     Clause: |clause| clause.to_string().into();

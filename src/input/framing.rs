@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::json::{BLOCK, Flaw, count, find, is_white_space, masks};
+use crate::json::{Flaw, count, find, is_white_space, value_length};
 
 /// Bounds the memory that a chunk's facts take, however short its entries are.
 const MAX_SPANS: usize = 4096;
@@ -137,33 +137,4 @@ impl Framer {
         };
         *at += length;
     }
-}
-
-/// The length of the value that `bytes` starts with, if all of it is there. It is never 0.
-fn value_length(bytes: &[u8]) -> Option<usize> {
-    if !matches!(bytes[0], b'{' | b'[' | b'"') {
-        let ends = |&byte: &u8| matches!(byte, b',' | b']') || is_white_space(byte);
-        return bytes[1..].iter().position(ends).map(|length| 1 + length);
-    }
-    // With bit 5 set, square brackets are curly ones.
-    let is_mark = |b: u8| (b == b'"') | (b == b'\\') | (b | 0x20 == b'{') | (b | 0x20 == b'}');
-    let (mut depth, mut in_string, mut escaped) = (0, false, usize::MAX);
-    for (block, mut marks) in masks(bytes, is_mark).enumerate() {
-        while marks != 0 {
-            let at = block * BLOCK + marks.trailing_zeros() as usize;
-            marks &= marks - 1;
-            match bytes[at] {
-                _ if at == escaped => {}
-                b'"' => in_string = !in_string,
-                b'\\' => escaped = at + 1,
-                _ if in_string => {}
-                b'{' | b'[' => depth += 1,
-                _ => depth -= 1,
-            }
-            if depth == 0 && !in_string {
-                return Some(at + 1);
-            }
-        }
-    }
-    None
 }

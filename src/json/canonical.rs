@@ -56,18 +56,23 @@ pub fn canonical_string(text: &str, out: &mut String) {
 }
 
 /// Writes `text` in quotes. It escapes what JSON must, and characters with a byte that is `risky`.
-#[inline]
+#[inline(always)]
 pub(super) fn write_string(text: &str, risky: impl Fn(u8) -> bool, out: &mut String) {
     let escaped = |byte: u8| (byte == b'"') | (byte == b'\\') | (byte < b' ') | risky(byte);
     out.push('"');
     if text.bytes().fold(false, |any, byte| any | escaped(byte)) {
-        for (at, character) in text.char_indices() {
-            if escaped(text.as_bytes()[at]) { escape(character, out) } else { out.push(character) }
-        }
+        write_escaped(text, escaped, out);
     } else {
         out.push_str(text);
     }
     out.push('"');
+}
+
+#[inline(never)]
+fn write_escaped(text: &str, escaped: impl Fn(u8) -> bool, out: &mut String) {
+    for (at, character) in text.char_indices() {
+        if escaped(text.as_bytes()[at]) { escape(character, out) } else { out.push(character) }
+    }
 }
 
 fn escape(character: char, out: &mut String) {

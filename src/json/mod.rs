@@ -21,6 +21,6 @@ pub use error::{Flaw, ParseError, quoted};
 pub use node::Kind;
 #[cfg(test)]
 pub use node::MEMBERS_VISITED;
-pub use scan::{BLOCK, count, find, is_white_space, masks, without_mark};
+pub use scan::{count, find, is_white_space, value_length, without_mark};
 pub use value::{MAX_WHOLE, Value};
-pub use write::{Json, Pretty};
+pub use write::{Json, ObjectText, Pretty};

@@ -57,6 +57,36 @@ pub fn find(bytes: &[u8], wanted: u8) -> Option<usize> {
     Some(start + mask.trailing_zeros() as usize)
 }
 
+/// The length of the value that `bytes` starts with, if all of it is there. It is never 0.
+/// It judges no syntax, so the value must still go to the parser.
+pub fn value_length(bytes: &[u8]) -> Option<usize> {
+    if !matches!(bytes.first()?, b'{' | b'[' | b'"') {
+        let ends = |&byte: &u8| matches!(byte, b',' | b']') || is_white_space(byte);
+        return bytes[1..].iter().position(ends).map(|length| 1 + length);
+    }
+    // With bit 5 set, square brackets are curly ones.
+    let is_mark = |b: u8| (b == b'"') | (b == b'\\') | (b | 0x20 == b'{') | (b | 0x20 == b'}');
+    let (mut depth, mut in_string, mut escaped) = (0, false, usize::MAX);
+    for (block, mut marks) in masks(bytes, is_mark).enumerate() {
+        while marks != 0 {
+            let at = block * BLOCK + marks.trailing_zeros() as usize;
+            marks &= marks - 1;
+            match bytes[at] {
+                _ if at == escaped => {}
+                b'"' => in_string = !in_string,
+                b'\\' => escaped = at + 1,
+                _ if in_string => {}
+                b'{' | b'[' => depth += 1,
+                _ => depth -= 1,
+            }
+            if depth == 0 && !in_string {
+                return Some(at + 1);
+            }
+        }
+    }
+    None
+}
+
 /// Past the end this is NUL, which no rule of the grammar accepts.
 #[inline(always)]
 pub(super) fn byte(source: &[u8], at: usize) -> u8 {

@@ -1,3 +1,4 @@
+use super::scan::{BLOCK, masks};
 use super::*;
 use crate::rng::Rng;
 
@@ -126,8 +127,23 @@ fn piecewise_output_has_the_layout_of_the_tree() {
     pretty.open_object(None);
     pretty.value(Some("a"), &inner);
     pretty.open_array(Some("c"));
+    pretty.close().unwrap();
+    pretty.open_array(Some("d"));
+    let mut element = String::new();
+    ObjectText::write(&mut element, pretty.depth(), |object| {
+        object.text("e", Some("é"));
+        object.object("f", |_| {});
+        object.object("g", |object| object.value("h", &inner));
+    });
+    pretty.element(&element).and_then(|()| pretty.element(&element)).unwrap();
     pretty.close().and_then(|()| pretty.close()).unwrap();
-    let whole = Json::object([("a", inner), ("c", Json::Array(vec![]))]);
+    let element = Json::object([
+        ("e", "é".into()),
+        ("f", Json::Object(vec![])),
+        ("g", Json::object([("h", inner.clone())])),
+    ]);
+    let elements = Json::array([element.clone(), element]);
+    let whole = Json::object([("a", inner), ("c", Json::Array(vec![])), ("d", elements)]);
     assert_eq!(String::from_utf8(out).unwrap(), whole.pretty());
 }
 

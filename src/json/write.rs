@@ -106,13 +106,16 @@ impl<'a> Pretty<'a> {
         value.write(Some(self.open.len()), &mut self.piece);
     }
 
-    /// [`Self::value`] for a string or `null`, which need not be copied first.
-    pub fn text(&mut self, name: Option<&str>, text: Option<&str>) {
-        self.start(name);
-        match text {
-            Some(text) => ascii_string(text, &mut self.piece),
-            None => Json::Null.write(None, &mut self.piece),
-        }
+    /// The depth at which the next piece will stand.
+    pub fn depth(&self) -> usize {
+        self.open.len()
+    }
+
+    /// An element that [`ObjectText`] has laid out for [`Self::depth`].
+    pub fn element(&mut self, text: &str) -> io::Result<()> {
+        self.start(None);
+        self.pass_on()?;
+        self.out.write_all(text.as_bytes())
     }
 
     /// Ends the innermost container, and passes on what has been written so far.
@@ -121,6 +124,10 @@ impl<'a> Pretty<'a> {
             close(bracket, is_empty, Some(self.open.len()), &mut self.piece);
         }
         self.piece.push_str(if self.open.is_empty() { "\n" } else { "" });
+        self.pass_on()
+    }
+
+    fn pass_on(&mut self) -> io::Result<()> {
         self.out.write_all(self.piece.as_bytes())?;
         self.piece.clear();
         Ok(())
@@ -134,6 +141,55 @@ impl<'a> Pretty<'a> {
     }
 }
 
+/// Writes one object in the layout of [`Json::pretty`], with no tree and no copy of its texts.
+///
+/// A result may list millions. Its methods are inlined so that each name is escaped when compiled.
+pub struct ObjectText<'a> {
+    out: &'a mut String,
+    /// That of its members.
+    depth: usize,
+    is_empty: bool,
+}
+
+impl ObjectText<'_> {
+    /// Appends the object that stands at `depth` and has the members that `fill` gives.
+    #[inline(always)]
+    pub fn write(out: &mut String, depth: usize, fill: impl FnOnce(&mut ObjectText)) {
+        out.push('{');
+        let mut object = ObjectText { out, depth: depth + 1, is_empty: true };
+        fill(&mut object);
+        close('}', object.is_empty, Some(depth), object.out);
+    }
+
+    #[inline(always)]
+    pub fn value(&mut self, name: &str, value: &Json) {
+        self.start(name);
+        value.write(Some(self.depth), self.out);
+    }
+
+    /// A string, or `null`.
+    #[inline(always)]
+    pub fn text(&mut self, name: &str, text: Option<&str>) {
+        self.start(name);
+        match text {
+            Some(text) => ascii_string(text, self.out),
+            None => Json::Null.write(None, self.out),
+        }
+    }
+
+    #[inline(always)]
+    pub fn object(&mut self, name: &str, fill: impl FnOnce(&mut ObjectText)) {
+        self.start(name);
+        Self::write(self.out, self.depth, fill);
+    }
+
+    #[inline(always)]
+    fn start(&mut self, name: &str) {
+        start_item(std::mem::take(&mut self.is_empty), Some(name), Some(self.depth), self.out);
+    }
+}
+
+#[inline(always)]
 fn start_item(is_first: bool, name: Option<&str>, depth: Option<usize>, out: &mut String) {
     if !is_first {
         out.push(',');
@@ -153,14 +209,21 @@ fn close(bracket: char, is_empty: bool, depth: Option<usize>, out: &mut String) 
     out.push(bracket);
 }
 
+#[inline(always)]
 fn new_line(depth: Option<usize>, out: &mut String) {
     if let Some(depth) = depth {
         out.push('\n');
-        (0..depth).for_each(|_| out.push_str("  "));
+        // One piece of a fixed length takes no call to copy.
+        let end = out.len() + 2 * depth;
+        while out.len() < end {
+            out.push_str("                ");
+        }
+        out.truncate(end);
     }
 }
 
 /// Escapes all but printable ASCII, so that the JSON is safe to show in a terminal.
+#[inline(always)]
 fn ascii_string(text: &str, out: &mut String) {
     write_string(text, |byte| byte > b'~', out);
 }

@@ -1,16 +1,16 @@
 //! The file that `replay` is given, held as text but for its small parts.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
-use super::split::Splitter;
+use super::split::split;
 use crate::crypto::{Digest, sha256};
 use crate::input::{Input, parse_file, read_file};
-use crate::json::{Document, MAX_LENGTH, Value};
+use crate::json::{Document, MAX_LENGTH, Value, count};
 use crate::verdict::Error;
 
-/// The most bytes in all that is not a finding, together with any one finding.
+/// The most bytes in any one finding, and in all that is not a finding.
 /// Parsing takes ten times that.
 const MAX_PART: usize = 64 << 20;
 
@@ -38,28 +38,27 @@ impl SavedRecord {
                 bytes
             }
         };
-        let (mut findings, mut scratch, mut refusal) = (Vec::new(), Document::default(), None);
-        let mut splitter = Splitter::new(|text: &[u8], end| {
-            let start = end - text.len();
-            if refusal.is_none() {
-                refusal = check_finding(text, &mut scratch).err().map(|fault| (start, fault));
-                findings.push(start..end);
+        let too_long = || {
+            let cause =
+                "it is too long for a result or a report; the record comes before the evidence";
+            Error::unreadable(&name, cause)
+        };
+        let (mut findings, mut scratch) = (Vec::new(), Document::default());
+        let rest = split(&bytes, |place| {
+            if place.len() > MAX_PART {
+                return Err(too_long());
             }
-        });
-        for piece in bytes.chunks(1 << 20) {
-            splitter.write_all(piece).map_err(Error::internal)?;
-            if splitter.held() > MAX_PART {
-                let cause =
-                    "it is too long for a result or a report; the record comes before the evidence";
-                return Err(Error::unreadable(name, cause));
-            }
+            check_finding(&bytes[place.clone()], &mut scratch).map_err(|(line, cause)| {
+                let before = count(&bytes[..place.start], |byte| byte == b'\n') as u64;
+                Error::unreadable_at(&name, before + line, None, cause)
+            })?;
+            findings.push(place);
+            Ok(())
+        })?;
+        if rest.len() > MAX_PART {
+            return Err(too_long());
         }
-        let rest = splitter.into_rest();
-        if let Some((start, (line, cause))) = refusal {
-            let before = bytes[..start].iter().filter(|&&byte| byte == b'\n').count() as u64;
-            return Err(Error::unreadable_at(name, before + line, None, cause));
-        }
-        let rest = parse_file(Path::new(&name), &rest)?;
+        let rest = parse_file(Path::new(&name), &rest.text())?;
         Ok(Self { name, bytes, rest, findings })
     }
 

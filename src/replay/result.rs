@@ -10,8 +10,8 @@ use super::differences::{Differences, sentence, shown, shown_name};
 use super::figures::misstatement;
 use super::options::compare_options;
 use super::record::SavedRecord;
-use super::split::Splitter;
 use crate::crypto::sha256;
+use crate::id;
 use crate::json::{Document, Json, Kind, Value};
 use crate::rule::Rule;
 use crate::verdict::Error;
@@ -36,14 +36,11 @@ enum Segment<'a> {
 }
 use Segment::{Element, Member};
 
-/// Writes today's result through a splitter, and parses what is left.
-pub fn split_today(
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    take_finding: impl FnMut(&[u8], usize),
-) -> Result<Document, Error> {
-    let mut splitter = Splitter::new(take_finding);
-    write(&mut splitter).map_err(Error::internal)?;
-    Document::from_file(&splitter.into_rest()).map_err(Error::internal)
+/// What `write` gives, parsed.
+pub fn parsed(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Document, Error> {
+    let mut text = Vec::new();
+    write(&mut text).map_err(Error::internal)?;
+    Document::from_file(&text).map_err(Error::internal)
 }
 
 /// Compares `record` with the result that `write` gives. `options` are those of the new run.
@@ -51,23 +48,28 @@ pub fn compare_result(
     record: &SavedRecord,
     edition: Edition,
     options: &Options,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    write: impl FnOnce(&mut dyn Write, &mut dyn FnMut(&str)) -> io::Result<()>,
 ) -> Result<Differences, Error> {
     let mut of_findings = Comparison { edition, options, out: Differences::default() };
     let mut saved = record.findings().enumerate();
     let mut first_list = (edition == Edition::First).then(|| FirstList::of(record));
     let (mut saved_finding, mut new_finding) = (Document::default(), Document::default());
     let mut listed = 0_usize;
-    let today = split_today(write, |text, _| {
-        let Ok(now) = new_finding.parse_bytes(text) else { return };
-        if first_list.as_mut().is_some_and(|list| !list.has(now)) {
+    let mut take_finding = |text: &str| {
+        if let Some(list) = &mut first_list
+            && !new_finding.parse(text).is_ok_and(|now| list.has(now))
+        {
             return;
         }
         listed += 1;
-        if let Some((at, saved)) = saved.next().filter(|(_, saved)| *saved != text) {
-            of_findings.finding(at, saved_finding.parse_bytes(saved).ok(), now);
+        if let Some((at, saved)) = saved.next().filter(|(_, saved)| *saved != text.as_bytes()) {
+            match new_finding.parse(text) {
+                Ok(now) => of_findings.finding(at, saved_finding.parse_bytes(saved).ok(), now),
+                Err(error) => of_findings.out.add(|| format!("findings[{at}]: {error}")),
+            }
         }
-    })?;
+    };
+    let today = parsed(|out| write(out, &mut take_finding))?;
 
     let mut whole = Comparison { edition, options, out: Differences::default() };
     whole.values(&mut Vec::new(), Some(record.root()), Some(today.root()));
@@ -160,6 +162,7 @@ impl Comparison<'_> {
                 _ if is_wording(path, now) => true,
                 Kind::Object => return self.objects(path, saved, now),
                 Kind::Array => return self.arrays(path, saved, now),
+                Kind::String if is_shortened(saved, now) => true,
                 _ => saved.as_str() == now.as_str() && saved.as_f64() == now.as_f64(),
             },
             _ => false,
@@ -240,6 +243,11 @@ fn is_wording(path: &[Segment], value: Value) -> bool {
         [.., Member("file")] => value.kind() == Kind::String,
         _ => false,
     }
+}
+
+/// Whether a saved result has the whole of a long id, of which today's shows the start.
+fn is_shortened(saved: Value, now: Value) -> bool {
+    saved.as_str().is_some_and(|saved| now.is(&id::shown(saved)))
 }
 
 /// Whether a result of the first edition can lack this without hiding what decides its verdict.

@@ -6,7 +6,7 @@ use super::differences::Differences;
 use super::options::with_saved;
 use super::record::SavedRecord;
 use super::report::{compare_report, stated_options};
-use super::result::{Edition, compare_result, split_today};
+use super::result::{Edition, compare_result, parsed};
 use crate::conformance::{Envelope, ReportMode};
 use crate::input::Input;
 use crate::json::{Document, Json, Value};
@@ -71,8 +71,9 @@ impl Replay {
     }
 }
 
-/// Writes a run as today's JSON result. How that looks is not this module's business.
-pub type WriteResult = fn(&Rerun, &mut dyn Write) -> io::Result<()>;
+/// Writes a run as today's JSON result, but hands over each finding's text in place of listing it.
+/// How they look is not this module's business.
+pub type WriteResult = fn(&Rerun, &mut dyn Write, &mut dyn FnMut(&str)) -> io::Result<()>;
 
 /// `schema` is that of the results which `write` gives.
 pub fn replay_with(
@@ -144,7 +145,7 @@ fn replay_report(
     let options =
         with_saved(options.clone(), is_of_trace, stated.as_ref().map(Document::root), record)?;
     let run = Rerun::Audit(verify(inputs, &options)?.into());
-    let today = split_today(|out| write(&run, out), |_, _| {})?;
+    let today = parsed(|out| write(&run, out, &mut |_| {}))?;
     let (Rerun::Audit(audit), Some(fields)) = (&run, today.root().get("developer_fields")) else {
         unreachable!("the result of an audit has developer_fields");
     };
@@ -198,7 +199,8 @@ fn replay_result(
             Rerun::Audit(audit.into())
         }
     };
-    let differences = compare_result(record, edition, &options, |out| write(&run, out))?;
+    let differences =
+        compare_result(record, edition, &options, |out, take| write(&run, out, take))?;
     Ok((run, differences, ruleset))
 }
 

@@ -1,138 +1,132 @@
 //! Takes the findings out of a result's text, so that only one is ever parsed at a time.
 //!
-//! This judges no syntax. Every byte but the commas between findings goes on to the parser.
+//! This judges no syntax. Every byte but the commas and space between findings goes on to the
+//! parser, in a finding or in the rest.
 
-use std::io::{self, Write};
+use std::ops::Range;
 
-/// A result is written into this. It hands each finding's text to `take`, with the offset of the
-/// byte that ends it.
-pub struct Splitter<F> {
-    take: F,
-    /// The result with no findings. Their line ends stay, so that errors name the right line.
-    rest: Vec<u8>,
-    /// The text of the current finding, while the list of findings is open.
-    finding: Option<Vec<u8>>,
-    is_first_finding: bool,
-    is_in_fields: bool,
-    lexeme: Lexeme,
-    depth: usize,
-    offset: usize,
+use crate::json::{count, find, is_white_space, value_length, without_mark};
+
+/// A result with no findings.
+pub struct Rest<'a> {
+    before: &'a [u8],
+    /// The line ends of the findings stay, so that errors name the right line.
+    lines: usize,
+    after: &'a [u8],
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Lexeme {
-    Structure,
-    String,
-    Escape,
-}
-
-impl<F: FnMut(&[u8], usize)> Splitter<F> {
-    pub fn new(take: F) -> Self {
-        Self {
-            take,
-            rest: Vec::new(),
-            finding: None,
-            is_first_finding: true,
-            is_in_fields: false,
-            lexeme: Lexeme::Structure,
-            depth: 0,
-            offset: 0,
-        }
+impl Rest<'_> {
+    pub fn len(&self) -> usize {
+        self.before.len() + self.lines + self.after.len()
     }
 
-    /// How many bytes have not been handed on.
-    pub fn held(&self) -> usize {
-        self.rest.len() + self.finding.as_ref().map_or(0, Vec::len)
-    }
-
-    pub fn into_rest(self) -> Vec<u8> {
-        self.rest
-    }
-
-    fn push(&mut self, byte: u8) {
-        let is_structure = self.lexeme == Lexeme::Structure;
-        match &mut self.finding {
-            Some(finding) if is_structure && self.depth == 3 && b",]}".contains(&byte) => {
-                let is_last = byte != b',';
-                if !(self.is_first_finding && is_last && finding.trim_ascii().is_empty()) {
-                    (self.take)(finding, self.offset);
-                }
-                self.rest.extend(finding.drain(..).filter(|&byte| byte == b'\n'));
-                self.is_first_finding = false;
-                if is_last {
-                    self.finding = None;
-                    self.rest.push(byte);
-                }
-            }
-            Some(finding) => finding.push(byte),
-            None => {
-                if is_structure && self.depth == 1 && b"{[".contains(&byte) {
-                    self.is_in_fields = self.follows_name(b"\"developer_fields\"");
-                }
-                let is_list = is_structure && self.depth == 2 && self.is_in_fields && byte == b'[';
-                if is_list && self.follows_name(b"\"findings\"") {
-                    self.finding = Some(Vec::new());
-                }
-                self.rest.push(byte);
-            }
-        }
-        match (self.lexeme, byte) {
-            (Lexeme::Structure, b'{' | b'[') => self.depth += 1,
-            (Lexeme::Structure, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
-            (Lexeme::Structure, b'"') | (Lexeme::Escape, _) => self.lexeme = Lexeme::String,
-            (Lexeme::String, b'\\') => self.lexeme = Lexeme::Escape,
-            (Lexeme::String, b'"') => self.lexeme = Lexeme::Structure,
-            _ => {}
-        }
-        self.offset += 1;
-    }
-
-    fn follows_name(&self, name: &[u8]) -> bool {
-        let before_colon = self.rest.trim_ascii_end().strip_suffix(b":");
-        before_colon.is_some_and(|text| text.trim_ascii_end().ends_with(name))
+    pub fn text(&self) -> Vec<u8> {
+        [self.before, &vec![b'\n'; self.lines], self.after].concat()
     }
 }
 
-impl<F: FnMut(&[u8], usize)> Write for Splitter<F> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        bytes.iter().for_each(|&byte| self.push(byte));
-        Ok(bytes.len())
-    }
+/// Gives `take` the place of each element of `developer_fields.findings`.
+pub fn split<E>(
+    bytes: &[u8],
+    mut take: impl FnMut(Range<usize>) -> Result<(), E>,
+) -> Result<Rest<'_>, E> {
+    let root = bytes.len() - without_mark(bytes).len();
+    let list = member(bytes, root, br#""developer_fields""#)
+        .and_then(|fields| member(bytes, fields, br#""findings""#))
+        .and_then(|list| after(b'[', bytes, list));
+    let Some(start) = list else { return Ok(Rest { before: bytes, lines: 0, after: &[] }) };
 
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+    let (mut at, mut end) = (start, bytes.len());
+    while after(b']', bytes, at).is_none()
+        && let Some(finding) = value(bytes, at)
+    {
+        let is_last = after(b']', bytes, finding.end).is_some();
+        let next = after(b',', bytes, finding.end).filter(|&at| after(b']', bytes, at).is_none());
+        let Some(next) = next.or(is_last.then_some(finding.end)) else {
+            // The list is broken just after this finding. The parser needs only that much to say how.
+            let flaw = after_space(bytes, after(b',', bytes, finding.end).unwrap_or(finding.end));
+            end = find(&bytes[flaw..], b'\n').map_or(end, |length| flaw + length);
+            break;
+        };
+        take(finding)?;
+        at = next;
     }
+    let lines = count(&bytes[start..at], |byte| byte == b'\n');
+    Ok(Rest { before: &bytes[..start], lines, after: &bytes[at..end] })
+}
+
+/// Where the value of the member `name` begins, in the object that begins at `object`.
+fn member(bytes: &[u8], object: usize, name: &[u8]) -> Option<usize> {
+    let mut at = after(b'{', bytes, object)?;
+    loop {
+        let found = value(bytes, at)?;
+        at = after(b':', bytes, found.end)?;
+        if bytes[found] == *name {
+            return Some(at);
+        }
+        at = after(b',', bytes, value(bytes, at)?.end)?;
+    }
+}
+
+/// The place of the first value from `at` on.
+fn value(bytes: &[u8], at: usize) -> Option<Range<usize>> {
+    let start = after_space(bytes, at);
+    Some(start..start + value_length(&bytes[start..])?)
+}
+
+/// The offset after `mark`, if that comes next.
+fn after(mark: u8, bytes: &[u8], at: usize) -> Option<usize> {
+    let at = after_space(bytes, at);
+    (bytes.get(at) == Some(&mark)).then_some(at + 1)
+}
+
+fn after_space(bytes: &[u8], at: usize) -> usize {
+    at + bytes[at..].iter().take_while(|&&byte| is_white_space(byte)).count()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::json::Document;
+    use crate::rng::Rng;
 
-    fn split(text: &str) -> (Vec<String>, String) {
+    fn parts(text: &str) -> (Vec<&str>, String) {
         let mut findings = Vec::new();
-        let mut splitter = Splitter::new(|finding: &[u8], end| {
-            assert_eq!(finding, &text.as_bytes()[end - finding.len()..end]);
-            findings.push(String::from_utf8(finding.into()).unwrap());
+        let rest = split(text.as_bytes(), |place| {
+            findings.push(&text[place]);
+            Ok::<_, ()>(())
         });
-        splitter.write_all(text.as_bytes()).unwrap();
-        let rest = String::from_utf8(splitter.into_rest()).unwrap();
-        (findings, rest)
+        (findings, String::from_utf8(rest.unwrap().text()).unwrap())
+    }
+
+    fn result(list: &str) -> String {
+        let decoy = r#""a":{"findings":[1]},"b":"\"developer_fields\":{""#;
+        format!(
+            r#"{{{decoy},"developer_fields" : {{"c":{{"findings":[2]}},"findings" :[{list}]}}}}"#
+        )
     }
 
     #[test]
     fn only_the_list_of_findings_is_taken_out() {
-        let result = |list: &str| {
-            let decoy = r#""a":{"findings":[1]},"b":"\"developer_fields\":{""#;
-            format!(
-                r#"{{{decoy},"developer_fields" : {{"c":{{"findings":[2]}},"findings" :[{list}]}}}}"#
-            )
-        };
         let tricky = r#"{"m":"],\"}\\","n":[1,{}]}"#;
-        assert_eq!(
-            split(&result(&format!("{tricky},\n7"))),
-            (vec![tricky.into(), "\n7".into()], result("\n"))
-        );
-        assert_eq!(split(&result(" ")), (vec![], result("")));
-        assert_eq!(split(&result("1,")).0, ["1", ""], "the parser must see a stray comma");
+        assert_eq!(parts(&result(&format!("{tricky},\n7"))), (vec![tricky, "7"], result("\n")));
+        assert_eq!(parts(&result(" ")), (vec![], result(" ")));
+    }
+
+    #[test]
+    fn the_parts_are_json_exactly_if_the_whole_is() {
+        let is_json = |text: &str| Document::default().parse(text).is_ok();
+        let pieces = ["{}", "{}", ",", ",", "1", "\n", "[", "]", "{", "}", "\"", "\\", "\u{c}"];
+        let (mut rng, mut sound) = (Rng(3), 0);
+        for _ in 0..20_000 {
+            let list =
+                String::from_iter((0..rng.below(7)).map(|_| pieces[rng.below(pieces.len())]));
+            let whole = result(&list);
+            let (findings, rest) = parts(&whole);
+            let are_json = is_json(&rest) && findings.iter().all(|it| is_json(it));
+            assert_eq!(are_json, is_json(&whole), "{list:?}");
+            sound += usize::from(are_json && findings.len() > 1);
+        }
+        assert!(sound > 20, "{sound}");
     }
 }

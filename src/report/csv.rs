@@ -1,5 +1,6 @@
 //! The register: every finding, as a row for a spreadsheet (SPEC.md, "The register").
 
+use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
 use super::finding::Finding;
@@ -18,30 +19,34 @@ pub fn write(out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
         ));
     }
     write!(out, "{HEADER}\r\n")?;
-    audit.each_finding(kept, |finding| write!(out, "{}\r\n", row(finding).join(",")))
+    audit.render_each(kept, write_row, |row| out.write_all(row.as_bytes()))
 }
 
-fn row(finding: &Finding) -> [String; 15] {
-    fn own(value: Option<impl ToString>) -> String {
-        value.map(|value| value.to_string()).unwrap_or_default()
+fn write_row(finding: &Finding, out: &mut String) {
+    fn own(value: Option<impl Display>, out: &mut String) {
+        _ = value.map(|value| write!(out, "{value}"));
+        out.push(',');
     }
-    [
-        finding.incident.to_string(),
-        own(finding.time),
-        finding.rule.name().into(),
-        finding.clause.to_string(),
-        finding.undecided.to_string(),
-        cell(finding.action().as_deref()),
-        own(finding.amount.map(|amount| Json::from(amount).compact())),
-        cell(finding.trace_id().as_deref()),
-        cell(finding.seal().as_deref()),
-        cell(finding.debit().as_deref()),
-        cell(finding.chain_id),
-        own(finding.sequence),
-        cell(finding.location.map(|location| location.file)),
-        own(finding.location.and_then(|location| location.line)),
-        cell(Some(finding.message)),
-    ]
+    fn from_log(text: Option<&str>, out: &mut String) {
+        out.push_str(&cell(text));
+        out.push(',');
+    }
+    own(Some(finding.incident), out);
+    own(finding.time, out);
+    own(Some(finding.rule.name()), out);
+    own(Some(finding.clause), out);
+    own(Some(finding.undecided), out);
+    from_log(finding.action().as_deref(), out);
+    own(finding.amount.map(|amount| Json::from(amount).compact()), out);
+    from_log(finding.trace_id().as_deref(), out);
+    from_log(finding.seal().as_deref(), out);
+    from_log(finding.debit().as_deref(), out);
+    from_log(finding.chain_id, out);
+    own(finding.sequence, out);
+    from_log(finding.location.map(|location| location.file), out);
+    own(finding.location.and_then(|location| location.line), out);
+    out.push_str(&cell(Some(finding.message)));
+    out.push_str("\r\n");
 }
 
 /// Text that may come from a log, on one line, in a form that no spreadsheet takes for a formula.

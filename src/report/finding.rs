@@ -4,9 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::sentence::sentence;
+use crate::explore::map_in_parallel;
 use crate::fault::{Class, Clause, Fault};
+use crate::id::Id;
 use crate::json::Json;
 use crate::rule::Rule;
+use crate::threads;
 use crate::time::Time;
 use crate::verify::Audit;
 use crate::verify::findings::Kept;
@@ -43,7 +46,7 @@ pub struct Finding<'a> {
     /// The cost of its request's debit. It has no currency.
     pub amount: Option<f64>,
     pub(super) fault: &'a Fault,
-    told: &'a Told,
+    told: Told<'a>,
 }
 
 impl Eq for Finding<'_> {}
@@ -65,26 +68,26 @@ impl fmt::Display for Location<'_> {
     }
 }
 
-/// The texts are the log's own: escape them before showing them.
+/// The texts are the log's own, up to 1,024 bytes: escape them before showing them.
 impl<'a> Finding<'a> {
     /// That of the record that gives it its time.
     pub fn trace_id(&self) -> Option<Cow<'a, str>> {
-        self.told.postmark().trace_id.as_ref().map(|id| id.text())
+        self.told.postmark.trace_id.as_ref().map(Id::shown)
     }
 
     /// The action of its request.
     pub fn action(&self) -> Option<Cow<'a, str>> {
-        self.told.request().action.as_ref().map(|action| action.text())
+        self.told.request.action.as_ref().map(|action| action.shown())
     }
 
     /// The seal of its request.
     pub fn seal(&self) -> Option<Cow<'a, str>> {
-        self.told.request().seal.as_ref().map(|seal| seal.text())
+        self.told.request.seal.as_ref().map(Id::shown)
     }
 
     /// The id of its request's debit.
     pub fn debit(&self) -> Option<Cow<'a, str>> {
-        self.told.request().debit.as_ref().map(|debit| debit.id.text())
+        self.told.request.debit.as_ref().map(|debit| debit.id.shown())
     }
 
     /// The values of its clause's fault, as a JSON object.
@@ -114,8 +117,39 @@ impl Audit {
         findings.into_iter().try_for_each(|kept| take(&self.view(kept, &self.message(kept))))
     }
 
-    pub(super) fn told(&self, kept: &Kept) -> &Told {
-        &self.views.incidents.cases.told[kept.number]
+    /// Has `render` append the text of each of these `findings`, on any thread, and gives each text
+    /// to `take` in order. No more than one round of them is held.
+    pub(super) fn render_each<'a, E>(
+        &self,
+        findings: impl IntoIterator<Item = &'a Kept>,
+        render: impl Fn(&Finding, &mut String) + Sync,
+        mut take: impl FnMut(&str) -> Result<(), E>,
+    ) -> Result<(), E> {
+        const FINDINGS_A_PART: usize = 128;
+        const FINDINGS_A_ROUND: usize = 4096;
+        let render_part = |part: &&[&Kept]| {
+            let (mut text, mut places) = (String::with_capacity(part.len() << 10), Vec::new());
+            for kept in *part {
+                let start = text.len();
+                render(&self.view(kept, &self.message(kept)), &mut text);
+                places.push(start..text.len());
+            }
+            (text, places)
+        };
+        let mut findings = findings.into_iter().peekable();
+        while findings.peek().is_some() {
+            let round = Vec::from_iter(findings.by_ref().take(FINDINGS_A_ROUND));
+            let parts = Vec::from_iter(round.chunks(FINDINGS_A_PART));
+            let threads = if parts.len() > 1 { threads::count(self.given.threads) } else { 1 };
+            for (text, places) in map_in_parallel(&parts, threads, render_part) {
+                places.into_iter().try_for_each(|place| take(&text[place]))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn told(&self, kept: &Kept) -> Told<'_> {
+        self.views.incidents.cases.told.get(kept.number)
     }
 
     pub(super) fn worded<'a>(&'a self, kept: &'a Kept) -> Finding<'a> {
@@ -146,8 +180,8 @@ impl Audit {
             sequence: own.and_then(|(_, spot)| spot.sequence),
             undecided: gravest.class == Class::Undecided,
             incident: told.incident,
-            time: told.postmark().time,
-            amount: told.request().amount(),
+            time: told.postmark.time,
+            amount: told.request.amount(),
             fault: &gravest.fault,
             told,
         }

@@ -4,7 +4,7 @@ use std::io;
 
 use super::json_overview::{self, cause, clause, time};
 use super::summary::not_checked;
-use crate::json::{Json, Pretty};
+use crate::json::{Json, ObjectText, Pretty};
 use crate::models::governance::Results;
 use crate::models::governance::{self, Phase, Profile};
 use crate::report::finding::{Finding, Location};
@@ -18,6 +18,9 @@ pub const SCHEMA: &str = "sealcheck-result/2";
 
 /// Members of an object, in order.
 pub type Fields = Vec<(&'static str, Json)>;
+
+/// Takes the text of a finding, while the result's list of findings is open.
+pub type List<'a> = &'a mut dyn FnMut(&mut Pretty, &str) -> io::Result<()>;
 
 /// Writes a result whose `developer_fields` are the three common ones, then `fields`.
 pub fn write_result(out: &mut dyn io::Write, verdict: &Verdict, fields: &Fields) -> io::Result<()> {
@@ -53,7 +56,13 @@ pub fn write_blocked(out: &mut dyn io::Write, error: &Error) -> io::Result<()> {
 }
 
 pub fn write_audit(out: &mut dyn io::Write, audit: &Audit) -> io::Result<()> {
-    write_about_audit(out, audit, audit.verdict(), vec![("evidence", audit.evidence.clone())])
+    write_audit_with(out, audit, &mut |json, finding| json.element(finding))
+}
+
+/// As [`write_audit`], with `list` to say what becomes of each finding's text.
+pub fn write_audit_with(out: &mut dyn io::Write, audit: &Audit, list: List) -> io::Result<()> {
+    let fields = vec![("evidence", audit.evidence.clone())];
+    write_about_audit(out, audit, audit.verdict(), fields, list)
 }
 
 /// A result that has `fields`, and then all that `audit` found.
@@ -62,6 +71,7 @@ pub fn write_about_audit(
     audit: &Audit,
     verdict: &Verdict,
     mut fields: Fields,
+    list: List,
 ) -> io::Result<()> {
     let inputs = audit.inputs().iter().map(|input| {
         let (name, sha256) = (input.name.as_str().into(), input.sha256.to_string().into());
@@ -81,54 +91,57 @@ pub fn write_about_audit(
     ]);
     write_long_result(out, verdict, &fields, |json| {
         json.open_array(Some("findings"));
-        audit.each_finding(audit.findings.listed(), |finding| {
-            write_finding(json, finding, audit.mode())
-        })?;
+        let depth = json.depth();
+        audit.render_each(
+            audit.findings.listed(),
+            |finding, text| write_finding(text, depth, finding, audit.mode()),
+            |text| list(json, text),
+        )?;
         json.close()?;
         json.value(Some("coverage"), &coverage(audit));
         Ok(())
     })
 }
 
-pub(super) fn write_finding(json: &mut Pretty, finding: &Finding, mode: Mode) -> io::Result<()> {
-    json.open_object(None);
-    json.value(Some("index"), &finding.index.map_or((-1_i64).into(), Json::from));
-    json.text(Some("rule"), Some(finding.rule.name()));
-    json.value(Some("clause"), &finding.clause.to_string().into());
-    json.value(Some("undecided"), &finding.undecided.into());
-    json.value(Some("incident"), &finding.incident.into());
-    json.value(Some("time"), &time(finding.time));
-    json.text(Some("trace_id"), finding.trace_id().as_deref());
-    json.text(Some("action"), finding.action().as_deref());
-    json.text(Some("seal"), finding.seal().as_deref());
-    json.text(Some("debit"), finding.debit().as_deref());
-    json.value(Some("amount"), &finding.amount.into());
-    write_location(json, finding.location);
-    json.text(Some("message"), Some(finding.message));
-
-    json.open_object(Some("values"));
-    finding.fault.values().iter().for_each(|(name, value)| json.value(Some(name), value));
-    json.close()?;
-    if finding.related.is_some() {
-        json.open_object(Some("related"));
-        write_location(json, finding.related);
-        if mode != Mode::Trace {
-            json.value(Some("sequence"), &finding.related_sequence.into());
+/// Appends the object of a finding that stands at `depth`.
+pub(super) fn write_finding(out: &mut String, depth: usize, finding: &Finding, mode: Mode) {
+    ObjectText::write(out, depth, |json| {
+        json.value("index", &finding.index.map_or((-1_i64).into(), Json::from));
+        json.text("rule", Some(finding.rule.name()));
+        json.value("clause", &finding.clause.to_string().into());
+        json.value("undecided", &finding.undecided.into());
+        json.value("incident", &finding.incident.into());
+        json.value("time", &time(finding.time));
+        json.text("trace_id", finding.trace_id().as_deref());
+        json.text("action", finding.action().as_deref());
+        json.text("seal", finding.seal().as_deref());
+        json.text("debit", finding.debit().as_deref());
+        json.value("amount", &finding.amount.into());
+        write_location(json, finding.location);
+        json.text("message", Some(finding.message));
+        json.object("values", |json| {
+            finding.fault.values().iter().for_each(|(name, value)| json.value(name, value));
+        });
+        if finding.related.is_some() {
+            json.object("related", |json| {
+                write_location(json, finding.related);
+                if mode != Mode::Trace {
+                    json.value("sequence", &finding.related_sequence.into());
+                }
+            });
+        } else {
+            json.value("related", &Json::Null);
         }
-        json.close()?;
-    } else {
-        json.value(Some("related"), &Json::Null);
-    }
-    if mode != Mode::Trace {
-        json.text(Some("chain_id"), finding.chain_id);
-        json.value(Some("sequence"), &finding.sequence.into());
-    }
-    json.close()
+        if mode != Mode::Trace {
+            json.text("chain_id", finding.chain_id);
+            json.value("sequence", &finding.sequence.into());
+        }
+    });
 }
 
-fn write_location(json: &mut Pretty, location: Option<Location>) {
-    json.text(Some("file"), location.map(|location| location.file));
-    json.value(Some("line"), &location.and_then(|location| location.line).into());
+fn write_location(json: &mut ObjectText, location: Option<Location>) {
+    json.text("file", location.map(|location| location.file));
+    json.value("line", &location.and_then(|location| location.line).into());
 }
 
 pub(super) fn coverage(audit: &Audit) -> Json {

@@ -26,10 +26,17 @@ pub fn replay<'a>(
     replay_with(record, inputs.into_iter().collect(), options, (json::SCHEMA, write_result))
 }
 
-fn write_result(run: &Rerun, out: &mut dyn Write) -> io::Result<()> {
+fn write_result(
+    run: &Rerun,
+    out: &mut dyn Write,
+    take_finding: &mut dyn FnMut(&str),
+) -> io::Result<()> {
     match run {
-        Rerun::Audit(audit) => json::write_audit(out, audit),
-        Rerun::Proof(proof) => json::write_result(out, proof.verdict(), &prove::fields(proof)),
+        Rerun::Audit(audit) => json::write_audit_with(out, audit, &mut |_, finding| {
+            take_finding(finding);
+            Ok(())
+        }),
+        Rerun::Proof(proof) => proof.write_json(out),
     }
 }
 
@@ -45,7 +52,10 @@ impl Replay {
             ("other_ruleset", self.other_ruleset().into()),
         ];
         match self.run() {
-            Rerun::Audit(audit) => json::write_about_audit(out, audit, self.verdict(), fields),
+            Rerun::Audit(audit) => {
+                let list: json::List = &mut |json, finding| json.element(finding);
+                json::write_about_audit(out, audit, self.verdict(), fields, list)
+            }
             Rerun::Proof(proof) => {
                 fields.extend(
                     prove::fields(proof).into_iter().filter(|(name, _)| *name != "evidence"),

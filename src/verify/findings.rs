@@ -149,7 +149,7 @@ impl Findings {
             number: self.kept.len(),
             index: subject.index,
             place: subject.place,
-            chain: subject.chain_id.map(|id| self.chains.row_or(id, || id.text().into()) as u32),
+            chain: subject.chain_id.map(|id| self.chains.row_or(id, || id.shown().into()) as u32),
             breaches: own,
             is_first_of_kind,
             message: OnceLock::new(),

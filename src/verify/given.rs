@@ -1,4 +1,4 @@
-//! How the files of a run were named, so that a reader can be told how to repeat it.
+//! How a run was asked for, so that a reader can be told how to repeat it.
 
 use super::options::{Options, name_or};
 use crate::input::Input;
@@ -13,6 +13,8 @@ pub struct Given {
     /// For bytes with no name, these two are words that stand for a file.
     pub custody_key: String,
     pub checkpoint: String,
+    /// 0 is one a core.
+    pub threads: usize,
 }
 
 impl Given {
@@ -23,6 +25,7 @@ impl Given {
             mode: options.mode,
             custody_key: name_or(&options.custody_key, "KEY_FILE"),
             checkpoint: name_or(&options.checkpoint, "CHECKPOINT_FILE"),
+            threads: options.threads,
         }
     }
 }

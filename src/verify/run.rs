@@ -72,7 +72,7 @@ impl<'a> Driver<'a> {
     }
 
     fn needs(&self, has_room: bool) -> Result<(), Error> {
-        if self.findings.is_out_of_memory || self.views.incidents.is_out_of_memory {
+        if self.findings.is_out_of_memory || self.views.incidents.cases.is_out_of_memory {
             Err(Error::out_of_memory("there are too many findings to list; lower --max-findings"))
         } else if has_room {
             Ok(())

@@ -42,7 +42,9 @@ impl Story {
         json.value(Some("records"), &Json::array(self.records().map(record_as_json)));
         json.open_array(Some("findings"));
         for finding in self.findings() {
-            write_finding(&mut json, &finding, self.audit.mode())?;
+            let mut text = String::new();
+            write_finding(&mut text, json.depth(), &finding, self.audit.mode());
+            json.element(&text)?;
         }
         json.close()?;
         if self.candidates().len() > 1 {

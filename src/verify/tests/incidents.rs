@@ -189,7 +189,7 @@ fn incidents_are_counted_exactly_beyond_those_that_stay_open() {
     let audit = check(&events, &Options { max_findings: 4, ..options(Mode::Trace) });
     assert_eq!(causes(&audit), ["no_direct_bind.1 40000 0"]);
     assert_eq!(Vec::from_iter(audit.findings().map(|it| it.incident)), [1, 1, 2, 2]);
-    assert!(audit.views.incidents.cases.told.len() <= 100);
+    assert!(audit.findings.kept().len() <= 100);
 }
 
 #[test]

@@ -5,12 +5,14 @@
 //! open, so memory is bounded, and a request that comes back long afterwards is a new incident.
 
 use std::collections::VecDeque;
-use std::mem::{swap, take};
+use std::mem::take;
 
 use super::activity::Days;
 use super::causes::{Causes, Culprit};
-use super::facts::{RequestFacts, Told};
+use super::facts::{Postmark, RequestFacts};
 use super::recent::Recent;
+use super::rings::{Ring, Rings};
+use super::told::Tellings;
 use crate::crypto::Digest;
 use crate::fault::Class;
 use crate::id::Id;
@@ -47,9 +49,9 @@ pub struct Case {
     /// Of a batch: those requests.
     pub damaged: Vec<CaseId>,
     /// The kept findings that belong to it.
-    pub findings: Vec<usize>,
+    findings: Ring,
     /// The kept findings that tell of its request. They may belong to a hole or a batch.
-    pub mentions: Vec<usize>,
+    mentions: Ring,
 }
 
 #[derive(Default)]
@@ -59,7 +61,11 @@ pub struct Cases {
     handles: Recent<Handle, Option<CaseId>, MOST_HANDLES>,
     pub causes: Causes,
     /// For each kept finding. It is complete once its cases are closed.
-    pub told: Vec<Told>,
+    pub told: Tellings,
+    /// Whether a finding that should be listed found no room.
+    pub is_out_of_memory: bool,
+    findings: Rings,
+    mentions: Rings,
 }
 
 impl Cases {
@@ -123,17 +129,38 @@ impl Cases {
         linked.unwrap_or_else(|| self.open())
     }
 
+    /// Notes the next kept finding. It belongs to `case`, and tells of the request of `about`.
+    pub fn keep(
+        &mut self,
+        (postmark, request): (&Postmark, &RequestFacts),
+        case: CaseId,
+        about: Option<CaseId>,
+    ) {
+        self.is_out_of_memory = self.is_out_of_memory
+            || self.findings.make_room().and(self.mentions.make_room()).is_err()
+            || self.told.add(postmark, request).is_err();
+        if self.is_out_of_memory {
+            return;
+        }
+        let row = |CaseId(id)| (id - self.closed) as usize;
+        self.findings.add_to(&mut self.open[row(case)].findings);
+        match about {
+            Some(about) => self.mentions.add_to(&mut self.open[row(about)].mentions),
+            None => self.mentions.add_to(&mut Ring::default()),
+        }
+    }
+
     fn merge(&mut self, one: CaseId, other: CaseId) -> CaseId {
         let (older, newer) = (one.min(other), one.max(other));
         if older != newer {
             let gone = take(self.at(newer));
             self.at(newer).merged_into = Some(older);
-            let case = self.at(older);
+            let case = &mut self.open[(older.0 - self.closed) as usize];
             case.request.learn(&gone.request);
             case.damaged_in = case.damaged_in.or(gone.damaged_in);
             gone.culprit.into_iter().for_each(|culprit| case.consider(culprit));
-            pour(gone.findings, &mut case.findings);
-            pour(gone.mentions, &mut case.mentions);
+            self.findings.pour(gone.findings, &mut case.findings);
+            self.mentions.pour(gone.mentions, &mut case.mentions);
         }
         older
     }
@@ -154,7 +181,9 @@ impl Cases {
     fn close_oldest(&mut self, days: &mut Days) {
         let Some(case) = self.open.pop_front() else { return };
         self.closed += 1;
-        case.mentions.iter().for_each(|&kept| self.told[kept].learn(&case.request));
+        for kept in self.mentions.members(case.mentions) {
+            self.is_out_of_memory |= self.told.learn(kept, &case.request).is_err();
+        }
         let Some(culprit) = case.culprit else { return };
         let number = if case.damaged.is_empty() {
             self.causes.count(culprit, [&case.request].into_iter(), days)
@@ -165,24 +194,20 @@ impl Cases {
             let requests = ids.iter().map(|id| &self.open[(id.0 - self.closed) as usize].request);
             self.causes.count(culprit, requests, days)
         };
-        case.findings.iter().for_each(|&kept| self.told[kept].incident = number);
+        self.findings.members(case.findings).for_each(|kept| self.told.set_incident(kept, number));
     }
 }
 
 impl Case {
-    /// The cause is the first firm finding, or else the first.
+    /// Whether a finding comes before the cause so far: the first firm finding, or else the first.
+    pub fn is_cause(&self, class: Class, order: u64) -> bool {
+        let rank = |class, order| (class != Class::Firm, order);
+        self.culprit.as_ref().is_none_or(|it| rank(class, order) < rank(it.class, it.order))
+    }
+
     pub fn consider(&mut self, finding: Culprit) {
-        let rank = |it: &Culprit| (it.class != Class::Firm, it.order);
-        if self.culprit.as_ref().is_none_or(|culprit| rank(&finding) < rank(culprit)) {
+        if self.is_cause(finding.class, finding.order) {
             self.culprit = Some(finding);
         }
     }
-}
-
-/// Moves the shorter list into the longer, so that many merges stay cheap.
-fn pour(mut from: Vec<usize>, into: &mut Vec<usize>) {
-    if from.len() > into.len() {
-        swap(&mut from, into);
-    }
-    into.append(&mut from);
 }

@@ -26,40 +26,6 @@ pub struct DebitFacts {
     pub cost: Option<f64>,
 }
 
-/// All that the views add to a finding.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Told {
-    pub incident: u64,
-    /// A log of junk has a finding on every line and no facts, so those take no room unless known.
-    facts: Option<Box<(Postmark, RequestFacts)>>,
-}
-
-static NO_FACTS: (Postmark, RequestFacts) = (
-    Postmark { time: None, trace_id: None },
-    RequestFacts { action: None, seal: None, debit: None },
-);
-
-impl Told {
-    pub fn new(postmark: &Postmark, request: &RequestFacts) -> Self {
-        let is_known = (postmark, request) != (&NO_FACTS.0, &NO_FACTS.1);
-        Self { incident: 0, facts: is_known.then(|| Box::new((postmark.clone(), request.clone()))) }
-    }
-
-    pub fn postmark(&self) -> &Postmark {
-        &self.facts.as_deref().unwrap_or(&NO_FACTS).0
-    }
-
-    pub fn request(&self) -> &RequestFacts {
-        &self.facts.as_deref().unwrap_or(&NO_FACTS).1
-    }
-
-    pub fn learn(&mut self, request: &RequestFacts) {
-        if *request != NO_FACTS.1 {
-            self.facts.get_or_insert_default().1.learn(request);
-        }
-    }
-}
-
 /// The gateway's own time, which is hashed, or else the header's.
 #[inline]
 pub fn time_of(record: &Record) -> Option<Time> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::cases::{CaseId, Cases, Handle};
 use super::causes::Culprit;
 use super::dates::Dates;
-use super::facts::{Postmark, RequestFacts, Told, time_of};
+use super::facts::{Postmark, RequestFacts, time_of};
 use super::gaps::{Gap, Gaps};
 use super::links::{handles_of, request_of, unfinished};
 use super::pending::Pending;
@@ -13,7 +13,6 @@ use crate::evidence::listing::Suffix;
 use crate::evidence::{Payload, Record};
 use crate::fault::{Breach, Breaches, Clause, Fault};
 use crate::id::Id;
-use crate::memory::reserve;
 use crate::place::Place;
 use crate::rule::Rule;
 use crate::rules::state::{ChainRow, Joins, StreamRow};
@@ -33,8 +32,6 @@ pub struct Incidents {
     pub cases: Cases,
     pub gaps: Gaps,
     pub dates_of_clauses: BTreeMap<Clause, Dates>,
-    pub is_out_of_memory: bool,
-    findings: u64,
     /// The batch that is being read, if it has findings.
     batch: Option<CaseId>,
     /// Likewise the batch before, until a record follows it.
@@ -52,8 +49,8 @@ struct About {
 }
 
 impl<'a> Raised<'a> {
-    fn each(self) -> impl Iterator<Item = (&'a Breach, Option<usize>)> {
-        self.findings.iter().map(|finding| (&self.breaches.0[finding.gravest], finding.kept))
+    fn each(self) -> impl Iterator<Item = (&'a Breach, &'a Counted)> {
+        self.findings.iter().map(|finding| (&self.breaches.0[finding.gravest], finding))
     }
 }
 
@@ -63,11 +60,11 @@ impl Incidents {
     pub fn event(&mut self, raised: Raised, seal: Option<&Id>, request: impl Fn() -> RequestFacts) {
         let case = self.cases.link(seal.cloned().map(Handle::Seal));
         let mut about = About { case: Some(case), ..About::default() };
-        for finding @ (breach, kept) in raised.each() {
+        for finding @ (breach, counted) in raised.each() {
             if self.cases.causes.needs_example(breach) {
                 self.cases.at(case).request.learn(&request());
             }
-            if kept.is_some() {
+            if counted.kept.is_some() {
                 about.request = request();
             }
             self.enter(finding, raised.place, &about, None);
@@ -241,7 +238,7 @@ impl Incidents {
     /// Gives a finding to the case that is `blamed`, or else to its request's, or to a new one.
     fn enter(
         &mut self,
-        (breach, kept): (&Breach, Option<usize>),
+        (breach, counted): (&Breach, &Counted),
         place: Option<Place>,
         about: &About,
         blamed: Option<CaseId>,
@@ -254,17 +251,13 @@ impl Incidents {
         if time.is_some() {
             self.dates_of_clauses.entry(clause).or_default().include(time);
         }
-        let breach = cases.causes.needs_example(breach).then(|| Box::new(breach.clone()));
-        let order = self.findings;
-        cases.at(case).consider(Culprit { order, clause, class, time, place, breach });
-        self.findings += 1;
-
-        let Some(kept) = kept else { return };
-        self.is_out_of_memory |= reserve(&mut cases.told, 1).is_err();
-        if !self.is_out_of_memory {
-            cases.told.push(Told::new(&about.postmark, &about.request));
-            cases.at(case).findings.push(kept);
-            about.case.into_iter().for_each(|request| cases.at(request).mentions.push(kept));
+        let order = counted.order;
+        if cases.at(case).is_cause(class, order) {
+            let breach = cases.causes.needs_example(breach).then(|| Box::new(breach.clone()));
+            cases.at(case).consider(Culprit { order, clause, class, time, place, breach });
+        }
+        if counted.kept.is_some() {
+            cases.keep((&about.postmark, &about.request), case, about.case);
         }
     }
 }

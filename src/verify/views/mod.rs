@@ -6,9 +6,9 @@
 //! | File | Keeps |
 //! |---|---|
 //! | `activity`, `ledger`, `sample` | Counts by chain, day and action; money; the sample |
-//! | `pending`, `links`, `facts` | What the log says of a request |
+//! | `pending`, `links`, `facts`, `told` | What the log says of a request |
 //! | `incidents`, `gaps` | Which incident a finding belongs to |
-//! | `cases`, `recent`, `causes` | The incidents that may still grow, and those that have ended |
+//! | `cases`, `recent`, `rings`, `causes` | The incidents that may still grow, and those that have ended |
 //! | `search` | For `show`: the entries of one request |
 
 mod activity;
@@ -24,17 +24,20 @@ mod links;
 mod money;
 mod pending;
 mod recent;
+mod rings;
 mod sample;
 pub mod search;
+mod told;
 
 pub use activity::{ActionCounts, Activity, DayCounts};
 pub use causes::CauseRow;
 pub use dates::Dates;
-pub use facts::{RequestFacts, Told, time_of};
+pub use facts::{RequestFacts, time_of};
 pub use incidents::{Incidents, Raised};
 pub use ledger::{Account, Floor, Ledger};
 pub use money::Total;
 pub use sample::Sampler;
+pub use told::Told;
 
 use std::collections::BTreeSet;
 

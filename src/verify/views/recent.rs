@@ -6,23 +6,28 @@ use std::hash::{BuildHasher, Hash, RandomState};
 /// every run forgets the same ones.
 pub struct Recent<K, V, const MOST: usize> {
     /// The key that was the nth to be added, from 1, stands at `(n - 1) % MOST`.
-    ring: Vec<RecentEntry<K, V>>,
+    ring: Vec<(K, V)>,
+    /// One for each key. A search seldom needs more than these, and they are small enough for a cache.
+    trails: Vec<Trail>,
     added: u64,
     /// For each bucket, the number of its latest key, or 0.
     buckets: Vec<u64>,
     hasher: RandomState,
 }
 
-struct RecentEntry<K, V> {
-    key: K,
-    value: V,
-    /// The number of the key that came before it in its bucket.
-    earlier: u64,
+#[derive(Clone, Copy)]
+struct Trail {
+    /// Part of the key's hash.
+    tag: u16,
+    /// How much earlier the previous key of its bucket was added, up to `MOST`.
+    back: u16,
 }
 
 impl<K, V, const MOST: usize> Default for Recent<K, V, MOST> {
     fn default() -> Self {
-        Self { ring: Vec::new(), added: 0, buckets: Vec::new(), hasher: RandomState::new() }
+        const { assert!(MOST <= u16::MAX as usize) };
+        let (ring, trails, added, buckets, hasher) = Default::default();
+        Self { ring, trails, added, buckets, hasher }
     }
 }
 
@@ -33,42 +38,48 @@ impl<K: Hash + Eq, V: Default, const MOST: usize> Recent<K, V, MOST> {
     }
 
     pub fn get(&self, key: &K) -> Option<&V> {
-        let latest = *self.buckets.get(self.bucket_of(key))?;
-        self.find(key, latest).map(|at| &self.ring[at].value)
+        let (bucket, tag) = self.hash(key);
+        self.find(key, tag, *self.buckets.get(bucket)?).map(|at| &self.ring[at].1)
     }
 
     /// The value of `key`, which starts as the default.
     pub fn entry(&mut self, key: K) -> &mut V {
-        self.buckets.resize(2 * MOST, 0);
-        let bucket = self.bucket_of(&key);
+        if self.buckets.is_empty() {
+            self.buckets = vec![0; MOST];
+        }
+        let (bucket, tag) = self.hash(&key);
         let earlier = self.buckets[bucket];
-        let at = self.find(&key, earlier).unwrap_or_else(|| {
+        let at = self.find(&key, tag, earlier).unwrap_or_else(|| {
             self.added += 1;
             self.buckets[bucket] = self.added;
-            let (at, entry) =
-                (Self::at(self.added), RecentEntry { key, value: V::default(), earlier });
+            let back = (self.added - earlier).min(MOST as u64) as u16;
+            let (at, entry, trail) =
+                (Self::at(self.added), (key, V::default()), Trail { tag, back });
             if at < self.ring.len() {
-                self.ring[at] = entry
+                (self.ring[at], self.trails[at]) = (entry, trail);
             } else {
-                self.ring.push(entry)
+                self.ring.push(entry);
+                self.trails.push(trail);
             }
             at
         });
-        &mut self.ring[at].value
+        &mut self.ring[at].1
     }
 
-    fn bucket_of(&self, key: &K) -> usize {
-        self.hasher.hash_one(key) as usize % (2 * MOST)
+    /// The bucket and the tag of `key`.
+    fn hash(&self, key: &K) -> (usize, u16) {
+        let hash = self.hasher.hash_one(key);
+        (hash as usize % MOST, (hash >> 48) as u16)
     }
 
     /// Goes back from the key with this `number`, until the keys are forgotten.
-    fn find(&self, key: &K, mut number: u64) -> Option<usize> {
+    fn find(&self, key: &K, tag: u16, mut number: u64) -> Option<usize> {
         while number > self.added.saturating_sub(MOST as u64) {
             let at = Self::at(number);
-            if self.ring[at].key == *key {
+            if self.trails[at].tag == tag && self.ring[at].0 == *key {
                 return Some(at);
             }
-            number = self.ring[at].earlier;
+            number -= u64::from(self.trails[at].back);
         }
         None
     }
