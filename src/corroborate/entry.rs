@@ -12,6 +12,8 @@ use crate::time::Time;
 /// An entry that is not foreign.
 pub struct AuditEntry {
     pub time: Option<Time>,
+    /// Whether it is of a log that Google keeps for 400 days, long after signing calls have expired.
+    pub outlives_calls: bool,
     /// Stands for its log, time and `insertId`, if it has that id and is a call or a change.
     pub identity: Option<Digest>,
     /// Stands for its service and operation, with the principal that it can lend them.
@@ -117,7 +119,12 @@ impl AuditEntry {
             });
         let lends = operation_id.filter(|_| !act.principal.is_empty());
         let lends = lends.map(|operation| (operation, texts.share(act.principal)));
-        Ok(Some(Self { time, identity, lends, event }))
+        let log = log.to_ascii_lowercase();
+        let outlives_calls = matches!(event, AuditEvent::Change(_))
+            || ["activity", "system_event", "access_transparency"]
+                .iter()
+                .any(|it| log.ends_with(it));
+        Ok(Some(Self { time, outlives_calls, identity, lends, event }))
     }
 }
 

@@ -9,6 +9,7 @@ use super::terms::Span;
 use crate::crypto::Digest;
 use crate::evidence::listing::{Listing, root};
 use crate::input::Input;
+use crate::time::Time;
 use crate::verdict::Error;
 
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub struct Export {
     pub changes: Vec<Change>,
     /// The times of all entries that are not foreign.
     pub span: Option<Span>,
+    /// The first of those times among the entries that expire as signing calls do.
+    pub first_perishable: Option<Time>,
     pub foreign: u64,
     /// Calls and changes that were there before.
     pub repeated: u64,
@@ -57,7 +60,7 @@ impl Export {
 
     /// Says whether anything of the entry is kept.
     fn add(&mut self, entry: Option<AuditEntry>, seen: &mut Seen) -> bool {
-        let Some(AuditEntry { time, identity, lends, event }) = entry else {
+        let Some(AuditEntry { time, outlives_calls, identity, lends, event }) = entry else {
             self.foreign += 1;
             return false;
         };
@@ -67,6 +70,9 @@ impl Export {
         }
         if let Some(time) = time {
             self.span = Some(Span::widened(self.span, time));
+            if !outlives_calls {
+                self.first_perishable = Some(self.first_perishable.map_or(time, |it| it.min(time)));
+            }
         }
         let is_lender = lends.is_some();
         seen.principals.extend(lends);

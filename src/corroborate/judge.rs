@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::document::SignedDocument;
 use super::edge::{Edges, Side};
-use super::entry::{Call, Change, Logged};
+use super::entry::{Call, Change, Logged, project_and_key};
 use super::export::Export;
 use super::fault::{Code, Edge, Mismatch, PlacedMismatch};
-use super::options::{Callers, CorroborateOptions};
+use super::options::{Callers, CorroborateOptions, account_of};
 use super::pairing::pair;
 use super::terms::{SigningKey, Span};
 use crate::crypto::Digest;
@@ -54,7 +54,7 @@ pub fn judge(
         export.changes.iter().filter(|change| !deployers.contains(&*change.logged.principal));
     judged.findings.extend(untrusted.map(untrusted_change));
     if let Some(period) = options.period {
-        judged.findings.extend(export_covers(period, export.span));
+        judged.findings.extend(export_covers(period, export));
     }
     size_edges(&mut judged.findings);
     judged
@@ -65,8 +65,17 @@ fn signing_call(Call { key, logged, .. }: &Call, callers: &Callers) -> Result<()
     if logged.code != 0.0 {
         return Err(Mismatch::CallFailed { key, caller, code: logged.code });
     }
+    let is_assumed = expected.is_assumed;
     if !expected.admits(&caller) {
-        let (expected, is_assumed) = (expected.principal.clone(), expected.is_assumed);
+        let expected = expected.principal.clone();
+        return Err(Mismatch::OtherCaller { key, caller, expected, is_assumed });
+    }
+    // Anyone can make a like-named key in a project of their own, and sign with that first.
+    if let Some((project, _)) = project_and_key(&logged.resource)
+        && is_assumed
+        && callers.assumed_project.as_deref() != Some(project)
+    {
+        let expected = account_of(key, project);
         return Err(Mismatch::OtherCaller { key, caller, expected, is_assumed });
     }
     Ok(())
@@ -229,12 +238,14 @@ fn untrusted_change(Change { logged, method, .. }: &Change) -> PlacedMismatch {
 }
 
 /// An export and an archive that were cut alike agree, so the export must reach past both ends.
-fn export_covers(asked: Period, found: Option<Span>) -> impl Iterator<Item = PlacedMismatch> {
+fn export_covers(asked: Period, export: &Export) -> impl Iterator<Item = PlacedMismatch> {
+    let found = export.span;
     let ends_early = found.is_none_or(|found| found.last < asked.end());
-    let starts_late = found.is_none_or(|found| found.first >= asked.start());
+    let starts_late = export.first_perishable.is_none_or(|first| first >= asked.start());
+    let perishable = found.zip(export.first_perishable).map(|(all, first)| Span { first, ..all });
     let faults = [
         ends_early.then_some(Mismatch::ExportEndsEarly { asked, found }),
-        starts_late.then_some(Mismatch::ExportStartsLate { asked, found }),
+        starts_late.then_some(Mismatch::ExportStartsLate { asked, found: perishable }),
     ];
     faults.into_iter().flatten().map(|fault| PlacedMismatch {
         fault,

@@ -128,19 +128,12 @@ pub struct Caller {
 impl Callers {
     pub fn new(options: &CorroborateOptions, first_project: Option<&str>) -> Self {
         let project = options.project_id.as_deref().or(first_project).unwrap_or_default();
-        let by_key = SigningKey::ALL.map(|key| {
-            let account = match key {
-                SigningKey::Evidence => "cage-compliance-bridge",
-                SigningKey::Seal => "cage-gateway",
-                SigningKey::Snapshot => "cage-reconciler",
-            };
-            match options.expected_callers.get(&key) {
-                Some(caller) => Caller { principal: caller.as_str().into(), is_assumed: false },
-                None => Caller {
-                    principal: format!("{account}@{project}.iam.gserviceaccount.com").into(),
-                    is_assumed: options.project_id.is_none(),
-                },
-            }
+        let by_key = SigningKey::ALL.map(|key| match options.expected_callers.get(&key) {
+            Some(caller) => Caller { principal: caller.as_str().into(), is_assumed: false },
+            None => Caller {
+                principal: account_of(key, project),
+                is_assumed: options.project_id.is_none(),
+            },
         });
         let is_assumed = by_key.iter().any(|caller| caller.is_assumed);
         Self { by_key, assumed_project: first_project.filter(|_| is_assumed).map(String::from) }
@@ -149,6 +142,16 @@ impl Callers {
     pub fn of(&self, key: SigningKey) -> &Caller {
         &self.by_key[key as usize]
     }
+}
+
+/// CAGE's own account for `key`.
+pub fn account_of(key: SigningKey, project: &str) -> Arc<str> {
+    let account = match key {
+        SigningKey::Evidence => "cage-compliance-bridge",
+        SigningKey::Seal => "cage-gateway",
+        SigningKey::Snapshot => "cage-reconciler",
+    };
+    format!("{account}@{project}.iam.gserviceaccount.com").into()
 }
 
 impl Caller {

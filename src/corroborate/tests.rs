@@ -382,3 +382,27 @@ fn a_document_outside_the_period_needs_no_call() {
     let run = run_for_the_day(&log, &[document(10), document(DAY + 5)]);
     assert_eq!(clauses(&run), [""; 0]);
 }
+
+#[test]
+fn an_entry_that_outlives_signing_calls_does_not_show_that_none_has_expired() {
+    let starts_late = ["export_starts_late.1"];
+    for (log, due) in
+        [("data_access", &[][..]), ("activity", &starts_late), ("system_event", &starts_late)]
+    {
+        let name = format!(r#"{{"logName":"projects/p/logs/cloudaudit.googleapis.com%2F{log}","#);
+        let entries = [other_entry(-1).replacen('{', &name, 1), call(10), other_entry(DAY)];
+        assert_eq!(clauses(&run_for_the_day(&entries, &[document(10)])), due, "{log}");
+    }
+}
+
+#[test]
+fn an_assumed_project_admits_its_account_to_its_own_keys_alone() {
+    let outsider = |call: String| call.replace("@p.", "@q.");
+    let decoy = outsider(call(5)).replace("projects/p/", "projects/q/");
+    let log = [decoy, outsider(call(10))];
+    let found = clauses(&run(&log, &[document(10)]));
+    assert!(found.contains(&"unexpected_signer_principal.1".into()), "{found:?}");
+
+    let told = CorroborateOptions { project_id: Some("q".into()), ..Default::default() };
+    assert!(try_run(&log[1..], &[document(10)], &told).unwrap().verdict().is_verified());
+}

@@ -75,7 +75,8 @@ pub fn explanation(code: Code) -> (Explanation, &'static str) {
         ],
         Code::ExportStartsLate => [
             "The export precedes the period",
-            "With --period, the export has an audit log entry from before the period.",
+            "With --period, the export has an entry from before the period, of a log that expires as \
+             signing calls do.",
             "Without one, calls at the period's start may be missing along with their documents. \
              This finding is undecided, and accuses no one.",
             "gcloud logging read gives one day unless it is told otherwise, and Google keeps signing \

@@ -83,7 +83,7 @@ pub fn sentence(fault: &Mismatch) -> String {
             times(*found)
         ),
         Mismatch::ExportStartsLate { asked, found } => format!(
-            "the export has no entry before the period: asked for {asked}, found {}; give an export \
+            "the export has no data-access entry before the period: asked for {asked}, found {}; give an export \
              that starts earlier (by default Google keeps signing calls for 30 days)",
             times(*found)
         ),
