@@ -28,6 +28,22 @@ fn what_was_saved_in_format_1_still_opens() {
     checkpoints_open(&desk, "saved/1");
 }
 
+#[test]
+fn a_result_in_format_1_may_order_its_findings_and_point_them_otherwise() {
+    let desk = desk("frozen_order");
+    let line = "replay saved/1/incidents.json stream/incidents.jsonl";
+    desk.says(line, 1, "replay: REPRODUCED");
+    desk.edit("saved/1/incidents.json", "\"line\": 13", "\"line\": 12");
+    desk.says(line, 1, "NOT REPRODUCED");
+
+    let folder = "archive/evidence-stream/2026/11/01/80e6b5d0-a9d9-4650-8c6b-df0d7796668d";
+    for ending in ["ndjson", "attestation.json"] {
+        let name = format!("{folder}/000000000005-000000000007.{ending}");
+        std::fs::remove_file(desk.0.join(name)).unwrap();
+    }
+    desk.says(&format!("replay saved/1/hole.json {ARCHIVE}"), 1, "replay: REPRODUCED");
+}
+
 /// Likewise for `fixtures/saved/2`.
 #[test]
 fn what_was_saved_in_format_2_still_opens() {

@@ -6,6 +6,7 @@
 mod detail;
 mod differences;
 mod figures;
+mod first;
 mod options;
 mod record;
 mod report;

@@ -72,6 +72,10 @@ impl SavedRecord {
         self.findings.iter().map(|range| &self.bytes[range.clone()])
     }
 
+    pub fn finding(&self, number: usize) -> Option<&[u8]> {
+        self.findings.get(number).map(|range| &self.bytes[range.clone()])
+    }
+
     pub fn digest(&self) -> Digest {
         sha256(&self.bytes)
     }

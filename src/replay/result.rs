@@ -3,11 +3,12 @@
 //! Whatever is not named here as wording or a file's name is compared, so a member that a later
 //! change adds to results is compared from the start.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use super::differences::{Differences, sentence, shown, shown_name};
 use super::figures::misstatement;
+use super::first::{Counterpart, FirstList, has_other_pointer};
 use super::options::compare_options;
 use super::record::SavedRecord;
 use crate::crypto::sha256;
@@ -50,28 +51,33 @@ pub fn compare_result(
     options: &Options,
     write: impl FnOnce(&mut dyn Write, &mut dyn FnMut(&str)) -> io::Result<()>,
 ) -> Result<Differences, Error> {
-    let mut of_findings = Comparison { edition, options, out: Differences::default() };
-    let mut saved = record.findings().enumerate();
+    let comparison =
+        || Comparison { edition, options, is_pointer_free: false, out: Differences::default() };
+    let mut of_findings = comparison();
     let mut first_list = (edition == Edition::First).then(|| FirstList::of(record));
     let (mut saved_finding, mut new_finding) = (Document::default(), Document::default());
-    let mut listed = 0_usize;
-    let mut take_finding = |text: &str| {
-        if let Some(list) = &mut first_list
-            && !new_finding.parse(text).is_ok_and(|now| list.has(now))
-        {
+    let mut compare = |at: usize, text: &str| {
+        let Some(saved) = record.finding(at).filter(|saved| *saved != text.as_bytes()) else {
             return;
-        }
-        listed += 1;
-        if let Some((at, saved)) = saved.next().filter(|(_, saved)| *saved != text.as_bytes()) {
-            match new_finding.parse(text) {
-                Ok(now) => of_findings.finding(at, saved_finding.parse_bytes(saved).ok(), now),
-                Err(error) => of_findings.out.add(|| format!("findings[{at}]: {error}")),
-            }
+        };
+        match new_finding.parse(text) {
+            Ok(now) => of_findings.finding(at, saved_finding.parse_bytes(saved).ok(), now),
+            Err(error) => of_findings.out.add(|| format!("findings[{at}]: {error}")),
         }
     };
+    let mut listed = 0_usize;
+    let mut take_finding = |text: &str| {
+        match first_list.as_mut().map_or(Counterpart::At(listed), |list| list.counterpart(text)) {
+            Counterpart::Unlisted => return,
+            Counterpart::At(at) => compare(at, text),
+            Counterpart::Later => {}
+        }
+        listed += 1;
+    };
     let today = parsed(|out| write(out, &mut take_finding))?;
+    first_list.iter().flat_map(FirstList::leftovers).for_each(|(at, text)| compare(at, text));
 
-    let mut whole = Comparison { edition, options, out: Differences::default() };
+    let mut whole = comparison();
     whole.values(&mut Vec::new(), Some(record.root()), Some(today.root()));
     whole.out.compare("the number of findings listed", record.findings().len(), listed);
     whole.out.append(of_findings.out);
@@ -93,43 +99,18 @@ fn has_due_proof_ref(result: Value) -> bool {
     }
 }
 
-/// Which of today's findings the first edition would list: each rule's first, then the earliest.
-struct FirstList {
-    rules: HashSet<String>,
-    room_for_others: usize,
-}
-
-impl FirstList {
-    fn of(record: &SavedRecord) -> Self {
-        let rules = record.root().get("developer_fields").and_then(|fields| fields.get("rules"));
-        let counts = rules.into_iter().flat_map(Value::members);
-        let broken = counts.filter(|(_, count)| !count.is_empty()).count();
-        Self {
-            rules: HashSet::new(),
-            room_for_others: record.findings().len().saturating_sub(broken),
-        }
-    }
-
-    fn has(&mut self, finding: Value) -> bool {
-        let rule = finding.get("rule").and_then(Value::as_str).unwrap_or("");
-        if self.rules.insert(rule.into()) {
-            return true;
-        }
-        let has_room = self.room_for_others > 0;
-        self.room_for_others -= usize::from(has_room);
-        has_room
-    }
-}
-
 struct Comparison<'a> {
     edition: Edition,
     options: &'a Options,
+    /// Whether the finding at hand pointed to another record of its request in the saved edition.
+    is_pointer_free: bool,
     out: Differences,
 }
 
 impl Comparison<'_> {
     fn finding(&mut self, at: usize, saved: Option<Value>, now: Value) {
         let mut path = vec![Member("developer_fields"), Member("findings"), Element(at)];
+        self.is_pointer_free = self.edition == Edition::First && has_other_pointer(now);
         self.values(&mut path, saved, Some(now));
         let message = saved.and_then(|saved| saved.get("message")?.as_str());
         // The first edition's wording has numbers of its own, as in "64 hex digits".
@@ -153,7 +134,8 @@ impl Comparison<'_> {
             _ if is_judged_apart(path) => true,
             // Which findings point at an earlier entry has changed, and a `null` claims nothing.
             (Some(saved), Some(now))
-                if self.is_old_pointer(path) && (saved.is_null() || now.is_null()) =>
+                if self.is_old_pointer(path)
+                    && (self.is_pointer_free || saved.is_null() || now.is_null()) =>
             {
                 true
             }

@@ -20,7 +20,7 @@ pub const SCHEMA: &str = "sealcheck-result/2";
 pub type Fields = Vec<(&'static str, Json)>;
 
 /// Takes the text of a finding, while the result's list of findings is open.
-pub type List<'a> = &'a mut dyn FnMut(&mut Pretty, &str) -> io::Result<()>;
+pub type TakeFinding<'a> = &'a mut dyn FnMut(&mut Pretty, &str) -> io::Result<()>;
 
 /// Writes a result whose `developer_fields` are the three common ones, then `fields`.
 pub fn write_result(out: &mut dyn io::Write, verdict: &Verdict, fields: &Fields) -> io::Result<()> {
@@ -60,7 +60,11 @@ pub fn write_audit(out: &mut dyn io::Write, audit: &Audit) -> io::Result<()> {
 }
 
 /// As [`write_audit`], with `list` to say what becomes of each finding's text.
-pub fn write_audit_with(out: &mut dyn io::Write, audit: &Audit, list: List) -> io::Result<()> {
+pub fn write_audit_with(
+    out: &mut dyn io::Write,
+    audit: &Audit,
+    list: TakeFinding,
+) -> io::Result<()> {
     let fields = vec![("evidence", audit.evidence.clone())];
     write_about_audit(out, audit, audit.verdict(), fields, list)
 }
@@ -71,7 +75,7 @@ pub fn write_about_audit(
     audit: &Audit,
     verdict: &Verdict,
     mut fields: Fields,
-    list: List,
+    list: TakeFinding,
 ) -> io::Result<()> {
     let inputs = audit.inputs().iter().map(|input| {
         let (name, sha256) = (input.name.as_str().into(), input.sha256.to_string().into());

@@ -53,7 +53,7 @@ impl Replay {
         ];
         match self.run() {
             Rerun::Audit(audit) => {
-                let list: json::List = &mut |json, finding| json.element(finding);
+                let list: json::TakeFinding = &mut |json, finding| json.element(finding);
                 json::write_about_audit(out, audit, self.verdict(), fields, list)
             }
             Rerun::Proof(proof) => {
