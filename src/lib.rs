@@ -208,7 +208,7 @@ pub use verify::views::{Account, ActionCounts, Dates, DayCounts, Floor, Total};
 pub use verify::{Audit, ChainCoverage, Options, Sampling, Start, Story, show, verify};
 
 /// The release. It is written here so that bare `rustc` can build the crate.
-pub const VERSION: &str = "0.2.0";
+pub const VERSION: &str = "0.2.1";
 
 /// The RFC 8785 form of the one JSON document in a file. `-` is standard input.
 ///

@@ -16,6 +16,13 @@ pub fn is_earlier(period: Period, batch: &Extent) -> bool {
     batch.time().is_some_and(|time| time < period.start())
 }
 
+/// The first sequence that was appended in the period. An earlier batch can run past its start.
+pub fn first_appended_in(period: Period, batch: &Extent) -> Option<u64> {
+    let is_in_period = |id: StreamId| id.time().is_some_and(|time| time >= period.start());
+    let stamps = batch.stamps.iter().filter(|stamp| stamp.id.is_some_and(is_in_period));
+    stamps.filter_map(|stamp| stamp.sequence).min()
+}
+
 /// The first batch of a stream, with no checkpoint. Every request that reaches into the period
 /// began in the hour before it.
 pub fn has_context(period: Period, batch: &Extent, out: &mut Breaches) {

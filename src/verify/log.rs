@@ -14,9 +14,11 @@ const OPENING: usize = 3;
 const IN_REVERSE: &str = "the records stand in reverse, newest first, as XREVRANGE prints them; \
                           export them again with XRANGE, or reverse JSON Lines with: tac FILE";
 
+/// `has_folder` says that some of the files are in an order that the user did not choose.
 pub fn check_trace(
     log: Log,
     names: &[String],
+    has_folder: bool,
     run: &mut Driver,
 ) -> Result<Vec<InputDigest>, Error> {
     let is_guess = run.options.mode.is_none();
@@ -40,6 +42,7 @@ pub fn check_trace(
         })
     };
     let files: Vec<_> = names.iter().map(|name| run.findings.places.files.add(name)).collect();
+    run.first_unordered = files.first().copied().filter(|_| has_folder);
     log.check(run.options.threads, examine, |facts, file, bytes| {
         run.events(facts, files[file])?;
         run.progress(bytes)

@@ -55,6 +55,7 @@ fn verify_with(
     prepare: impl FnOnce(&mut Driver),
 ) -> Result<Audit, Error> {
     let given = Given::of(&inputs, options);
+    let has_folder = inputs.iter().any(|it| matches!(it, Input::Path(path) if path.is_dir()));
     let (archive, inputs) = match material(inputs, options)? {
         Material::Archive(folder) => (Some(folder), Vec::new()),
         Material::Log(inputs) => (None, inputs),
@@ -93,7 +94,7 @@ fn verify_with(
         (Some(_), None) => {
             return Err(Error::usage("an archive needs --custody-key FILE, its public key"));
         }
-        (None, _) if mode == Mode::Trace => log::check_trace(log, &names, &mut run)?,
+        (None, _) if mode == Mode::Trace => log::check_trace(log, &names, has_folder, &mut run)?,
         (None, _) => log::check_stream(log, &names, &mut run)?,
     };
     run.finish(inputs, given)

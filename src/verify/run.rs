@@ -40,6 +40,10 @@ pub struct Driver<'a> {
     pub coverage: Coverage,
     /// They are told of everything, and the verdict takes nothing from them.
     pub views: Views,
+    /// In a batch of context that runs into the period: the sequence from which findings count.
+    pub answers_from: Option<u64>,
+    /// The first file of this run, if the order of a trace's files is only that of their names.
+    pub first_unordered: Option<FileRow>,
     headroom: Headroom,
     sightings: HashSightings,
     /// In plain files, the chain of the latest record.
@@ -57,6 +61,8 @@ impl<'a> Driver<'a> {
             findings: Findings::new(options.max_findings),
             coverage: Coverage::default(),
             views: Views::new(mode, options.sample.as_ref()),
+            answers_from: None,
+            first_unordered: None,
             headroom: Headroom::default(),
             sightings: HashSightings::of(&options.expected),
             plain_chain: FIRST_CHAIN,
@@ -96,6 +102,9 @@ impl<'a> Driver<'a> {
         }));
         for fact in facts {
             let place = self.findings.places.next(file, fact.line, None);
+            if let (Some(first), Role::Issuance { seal, .. }) = (self.first_unordered, &fact.role) {
+                self.refuse_late_issuance(seal, (file, fact.line), first)?;
+            }
             self.views.event(fact, place);
             let EventFact { breaches, role, summary, .. } = fact;
             let joins = &mut self.state.trace;
@@ -124,6 +133,28 @@ impl<'a> Driver<'a> {
             self.coverage.count(summary.as_ref(), matches!(role, Role::Execution(_)), breaches);
         }
         Ok(())
+    }
+
+    /// A rotated log such as `trace.log.1` is older than `trace.log`, whose name comes first. To go
+    /// on would accuse it, and to pass it would excuse a seal that was issued after its execution.
+    fn refuse_late_issuance(
+        &self,
+        seal: &Id,
+        (file, line): (FileRow, u64),
+        first_file: FileRow,
+    ) -> Result<(), Error> {
+        let places = &self.findings.places;
+        let unissued = self.state.trace.seals.get(seal).filter(|known| known.issued.is_none());
+        let executed = unissued.and_then(|known| places.spot(known.executed?));
+        let Some(spot) = executed.filter(|spot| (first_file..file).contains(&spot.file)) else {
+            return Ok(());
+        };
+        let [own, other] = [file, spot.file].map(|it| places.files.path(it).unwrap_or_default());
+        let cause = format!(
+            "this issues a seal that was executed in {other}, so the folder's files may not be in \
+             the order of their names; name them one by one, oldest first"
+        );
+        Err(Error::unreadable_at(own, line, None, cause))
     }
 
     /// The row of the chain `name`. If it is new, it belongs to the stream `stream_key`.
@@ -180,7 +211,8 @@ impl<'a> Driver<'a> {
             join_record(joins, (chain, place), record, &self.options.expected, breaches);
         }
         let is_context = joins.chain(chain).is_context(&record.link);
-        if novelty != Novelty::New || is_context {
+        let is_in_period = self.answers_from.is_some_and(|from| record.link.sequence >= Some(from));
+        if novelty != Novelty::New || is_context && !is_in_period {
             keep_only_damage(breaches);
         }
         if !of_repeat.is_empty() {

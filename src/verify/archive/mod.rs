@@ -101,8 +101,13 @@ impl<'a> ArchiveRun<'a, '_, '_> {
             is_start_free = true;
         }
         run.state.custody.follow(extent, is_start_free, &mut examined.of_attestation);
-        let is_earlier = unanchored.is_some_and(|period| period::is_earlier(period, extent));
-        if is_earlier && !self.in_period.contains(stream_key) {
+        run.answers_from = None;
+        if let Some(period) = unanchored.filter(|&period| period::is_earlier(period, extent))
+            && !self.in_period.contains(stream_key)
+        {
+            let declared = run.options.start_of(&name.text()).unwrap_or(0);
+            run.answers_from =
+                period::first_appended_in(period, extent).map(|first| first.max(declared));
             let start = &mut run.state.joins.chain(row).declared_start;
             *start = Some(extent.last + 1).max(*start);
             run.coverage.context_batches += 1;

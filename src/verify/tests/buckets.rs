@@ -140,6 +140,20 @@ fn an_overlapping_batch_with_an_earlier_date_turns_no_record_into_context() {
 }
 
 #[test]
+fn a_batch_of_context_answers_for_its_records_after_midnight() {
+    let mut payloads = stories(1);
+    payloads.insert(8, payloads[6].clone());
+    let log = stream(&payloads);
+    for (midnight, due) in [(8, "8 single_use"), (9, "")] {
+        let lines = on_day(1, &log[..midnight]).data + &on_day(2, &log[midnight..10]).data;
+        let across = Batch::of(&Vec::from_iter(lines.lines().map(String::from)));
+        let all = [across, on_day(2, &log[10..12]), on_day(3, &log[12..])];
+        let audit = check_batches(&all, over(2, 2));
+        assert_eq!((&*found(&audit), audit.checked()), (due, 2));
+    }
+}
+
+#[test]
 fn the_context_of_every_stream_comes_first_though_no_folder_names_a_day() {
     let (main, side) = (stream(&stories(1)[..9]), chain("side", &stories(1)[..9], &[]));
     for (main_day, side_day) in [(1, 2), (2, 1)] {

@@ -1,6 +1,6 @@
 //! The rules of a trace, and the pools that spare them work.
 
-use super::{check, options};
+use super::{Scratch, check, found, options};
 use crate::json::{Document, Json, MEMBERS_VISITED};
 use crate::verify::examine::EventExaminer;
 use crate::{Format, Input, Mode, Options, Rule, replay, verify};
@@ -136,6 +136,24 @@ fn the_memo_never_answers_for_another_decision() {
             assert_eq!(answer(&changed, &mut warm), answer(&changed, &mut Default::default()));
         }
     }
+}
+
+#[test]
+fn a_rotated_log_in_a_folder_is_neither_accused_nor_passed() {
+    let (scratch, options) = (Scratch::new(), Options::default());
+    let executed = SEALED.replace("SEAL_ISSUED", "EXECUTED");
+    let older = scratch.write("rotated/trace.log.1", SEALED);
+    let newer = scratch.write("rotated/trace.log", &executed);
+    let error = verify([Input::path(scratch.0.join("rotated"))], &options).unwrap_err().to_string();
+    assert!(error.contains("trace.log.1:1") && error.contains("oldest first"), "{error}");
+
+    let findings = |paths: &[_]| found(&verify(paths.iter().map(Input::path), &options).unwrap());
+    assert_eq!(findings(&[older.clone(), newer.clone()]), "");
+    assert_eq!(findings(&[newer, older]), "0 no_direct_bind");
+    // Within one file the order is the gateway's own.
+    scratch.write("late/a", SEALED.replace(r#":"s""#, r#":"t""#));
+    scratch.write("late/b", format!("{executed}\n{SEALED}"));
+    assert_eq!(findings(&[scratch.0.join("late")]), "1 no_direct_bind");
 }
 
 #[test]
