@@ -24,6 +24,8 @@ pub struct BatchReader {
     document: Document,
     records: RecordReader,
     queue: HashQueue,
+    /// Empty, with the room of an earlier batch's lines.
+    spare_lines: Vec<Line>,
 }
 
 /// What the files of one batch hold.
@@ -189,6 +191,12 @@ impl BatchReader {
         Ok(contents)
     }
 
+    /// Keeps the room of `lines` for the next batch. A large one's would come anew from the system.
+    pub fn reuse(&mut self, mut lines: Vec<Line>) {
+        lines.clear();
+        self.spare_lines = lines;
+    }
+
     /// Gives the attestation to `keep` if it is readable, whatever its signature.
     fn parse(
         &mut self,
@@ -214,7 +222,7 @@ impl BatchReader {
 
     fn data(&mut self, path: &Path) -> Result<(Data, u64), Error> {
         let mut reader = Reader::open(path, Framing::Lines)?;
-        let (mut lines, mut first_unreadable) = (Vec::new(), None);
+        let (mut lines, mut first_unreadable) = (std::mem::take(&mut self.spare_lines), None);
         let mut hash = Sha256::new();
         while !reader.is_done() {
             let outcome = reader.read(&mut self.chunk);

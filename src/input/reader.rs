@@ -17,7 +17,7 @@ use crate::json::without_mark;
 use crate::verdict::Error;
 
 /// Small enough to stay in a core's cache from reading to checking.
-pub(super) const READ_SIZE: usize = 256 << 10;
+pub(super) const READ_SIZE: usize = 128 << 10;
 
 pub struct Reader<'a> {
     source: Source<'a>,

@@ -40,6 +40,8 @@ pub struct Job<'a> {
 pub struct BatchExaminer {
     reader: BatchReader,
     records: RecordExaminer,
+    /// Empty, with the room of an earlier batch's facts.
+    spare_facts: Vec<RecordFact>,
     /// By `key_id`, the key that last verified it. This only decides which is tried first.
     likely_keys: HashMap<Id, usize>,
 }
@@ -104,14 +106,17 @@ impl<'a> Job<'a> {
         &mut self,
         chains: &[ChainKey],
         keys: &Keys,
-        mut take_in: impl FnMut(Visit<'a>, Examined) -> Result<(), Error>,
+        mut take_in: impl FnMut(Visit<'a>, &mut Examined) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut ready = self.examined.drain(..);
         for &visit in self.visits {
-            match ready.next() {
-                Some(examined) => take_in(visit, examined)?,
-                None => take_in(visit, self.examiner.examine_one(visit, chains, keys)?)?,
-            }
+            let mut examined = match ready.next() {
+                Some(examined) => examined,
+                None => self.examiner.examine_one(visit, chains, keys)?,
+            };
+            take_in(visit, &mut examined)?;
+            examined.records.clear();
+            self.examiner.spare_facts = examined.records;
         }
         Ok(())
     }
@@ -138,14 +143,16 @@ impl BatchExaminer {
         let path = batch.path_below_root(Suffix::Data);
         custody_digest(attestation.as_ref().map(|(it, _)| it), data.as_ref(), &path, &mut of_data);
 
-        let lines = data.map_or(Vec::new(), |data| data.lines);
+        let mut lines = data.map_or(Vec::new(), |data| data.lines);
         let extent = Extent::of(batch, &chains[chain as usize], attestation, &lines);
-        let mut records = Vec::from_iter(lines.into_iter().map(|line| RecordFact {
+        let mut records = std::mem::take(&mut self.spare_facts);
+        records.extend(lines.drain(..).map(|line| RecordFact {
             line: line.number,
             breaches: line.breaches,
             record: line.record,
             summary: None,
         }));
+        self.reader.reuse(lines);
         records.iter_mut().for_each(|fact| self.records.judge(fact));
         let data_path = batch.path(Suffix::Data).to_string_lossy().into();
         let signer = None;

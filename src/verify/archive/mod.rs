@@ -79,7 +79,7 @@ pub fn check(archive: &Path, keys: &Keys, run: &mut Driver) -> Result<InputDiges
 }
 
 impl<'a> ArchiveRun<'a, '_, '_> {
-    fn take_in(&mut self, visit: Visit<'a>, mut examined: Examined) -> Result<(), Error> {
+    fn take_in(&mut self, visit: Visit<'a>, examined: &mut Examined) -> Result<(), Error> {
         let (stream_key, name) = &self.chains[visit.chain as usize];
         let (run, extent) = (&mut *self.run, &examined.extent);
         let row = run.chain(name, stream_key);
@@ -117,7 +117,7 @@ impl<'a> ArchiveRun<'a, '_, '_> {
             self.in_period.extend(is_sound.then_some(stream_key));
         }
 
-        self.report(visit, &examined);
+        self.report(visit, examined);
         let file = self.run.findings.places.files.add(&examined.data_path);
         self.run.records(row, &mut examined.records, file)?;
         self.run.progress(self.bytes)
