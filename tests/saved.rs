@@ -34,7 +34,9 @@ fn a_result_in_format_1_may_order_its_findings_and_point_them_otherwise() {
     let line = "replay saved/1/incidents.json stream/incidents.jsonl";
     desk.says(line, 1, "replay: REPRODUCED");
     desk.edit("saved/1/incidents.json", "\"line\": 13", "\"line\": 12");
-    desk.says(line, 1, "NOT REPRODUCED");
+    desk.says(line, 1, "findings[0].line");
+    desk.edit("saved/1/incidents.json", "\"line\": 11", "\"line\": \"none\"");
+    desk.says(line, 1, "findings[0].related.line");
 
     let folder = "archive/evidence-stream/2026/11/01/80e6b5d0-a9d9-4650-8c6b-df0d7796668d";
     for ending in ["ndjson", "attestation.json"] {

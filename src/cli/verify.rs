@@ -126,7 +126,7 @@ fn check(args: &mut Args, destinations: &Destinations, outputs: &mut Outputs) ->
         audit.list_at_most(listed(format));
         outputs.write(path, |out| audit.write(format, out))?;
     }
-    // The next period must not go on from a run whose result nobody saw.
+    // The next period must not go on from a run whose result could not be printed.
     let draft = |path| Draft::new(path, |out| audit.write_checkpoint(out));
     let checkpoint = destinations.checkpoint.as_deref().map(draft).transpose()?;
     audit.list_at_most(listed(format));

@@ -47,7 +47,10 @@ impl Attestation {
         let whole = |member: Member| member.must_be("a whole number of 0 or more", Value::as_whole);
         schema.string()?;
         Ok(Self {
-            stream_key: id(stream_key)?,
+            // Each chain of a stream repeats its key, in results and in checkpoints.
+            stream_key: stream_key.must_be("a string of at most 1,024 bytes", |key| {
+                key.as_str().filter(|key| key.len() <= 1024).map(Id::new)
+            })?,
             chain_id: id(chain_id)?,
             first_sequence: whole(first_sequence)?,
             last_sequence: whole(last_sequence)?,

@@ -134,14 +134,14 @@ impl Comparison<'_> {
             _ if is_judged_apart(path) => true,
             // Which findings point at an earlier entry has changed, and a `null` claims nothing.
             (Some(saved), Some(now))
-                if self.is_old_pointer(path)
-                    && (self.is_pointer_free || saved.is_null() || now.is_null()) =>
+                if self.is_old_pointer(path) && (saved.is_null() || now.is_null()) =>
             {
                 true
             }
             (None, Some(now)) => self.edition == Edition::First && may_be_absent(path, now),
             (Some(saved), Some(now)) if saved.kind() == now.kind() => match saved.kind() {
                 _ if is_wording(path, now) => true,
+                Kind::Number if self.is_pointer_free && is_in_pointer(path) => true,
                 Kind::Object => return self.objects(path, saved, now),
                 Kind::Array => return self.arrays(path, saved, now),
                 Kind::String if is_shortened(saved, now) => true,
@@ -225,6 +225,10 @@ fn is_wording(path: &[Segment], value: Value) -> bool {
         [.., Member("file")] => value.kind() == Kind::String,
         _ => false,
     }
+}
+
+fn is_in_pointer(path: &[Segment]) -> bool {
+    matches!(path, [.., Element(_), Member("related"), Member("line" | "sequence")])
 }
 
 /// Whether a saved result has the whole of a long id, of which today's shows the start.

@@ -134,8 +134,14 @@ impl Chain {
     }
 }
 
-/// Of a record that is context, only damage to the evidence itself is a finding.
-pub fn keep_only_damage(breaches: &mut Breaches) {
+/// Of a record that is context or a repeat, only damage to the evidence itself is a finding.
+///
+/// A use in two streams is found at whichever record is read second. So it is kept too, if this
+/// one `follows_audited` records.
+pub fn keep_only_damage(breaches: &mut Breaches, follows_audited: bool) {
     let of_chain = [Rule::ChainSchema, Rule::ChainHash, Rule::ChainContinuity];
-    breaches.0.retain(|breach| of_chain.contains(&breach.rule()) && breach.class == Class::Firm);
+    breaches.0.retain(|breach| match breach.fault {
+        SealInTwoStreams { .. } | DebitInTwoStreams { .. } => follows_audited,
+        _ => of_chain.contains(&breach.rule()) && breach.class == Class::Firm,
+    });
 }

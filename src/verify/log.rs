@@ -2,6 +2,7 @@
 
 use super::examine::{EventExaminer, RecordExaminer};
 use super::run::Driver;
+use super::unordered::UnorderedFiles;
 use crate::evidence::{Link, bundle, is_chain_record};
 use crate::fault::Breaches;
 use crate::id::Id;
@@ -42,7 +43,8 @@ pub fn check_trace(
         })
     };
     let files: Vec<_> = names.iter().map(|name| run.findings.places.files.add(name)).collect();
-    run.first_unordered = files.first().copied().filter(|_| has_folder);
+    run.unordered =
+        files.first().filter(|_| has_folder).map(|&first| UnorderedFiles::new(first, names));
     log.check(run.options.threads, examine, |facts, file, bytes| {
         run.events(facts, files[file])?;
         run.progress(bytes)

@@ -15,6 +15,7 @@ pub mod places;
 mod run;
 mod show;
 mod state;
+mod unordered;
 pub mod views;
 
 #[cfg(test)]

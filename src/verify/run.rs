@@ -8,6 +8,7 @@ use super::given::Given;
 use super::options::Options;
 use super::places::FileRow;
 use super::state::{Earlier, RunState};
+use super::unordered::UnorderedFiles;
 use super::views::{Participation, Raised, Views};
 use crate::crypto::Digest;
 use crate::fault::Breaches;
@@ -42,8 +43,10 @@ pub struct Driver<'a> {
     pub views: Views,
     /// In a batch of context that runs into the period: the sequence from which findings count.
     pub answers_from: Option<u64>,
-    /// The first file of this run, if the order of a trace's files is only that of their names.
-    pub first_unordered: Option<FileRow>,
+    /// If the order of a trace's files is only that of their names.
+    pub unordered: Option<UnorderedFiles>,
+    /// Whether a record has been joined whose findings all count.
+    has_audited: bool,
     headroom: Headroom,
     sightings: HashSightings,
     /// In plain files, the chain of the latest record.
@@ -62,7 +65,8 @@ impl<'a> Driver<'a> {
             coverage: Coverage::default(),
             views: Views::new(mode, options.sample.as_ref()),
             answers_from: None,
-            first_unordered: None,
+            unordered: None,
+            has_audited: false,
             headroom: Headroom::default(),
             sightings: HashSightings::of(&options.expected),
             plain_chain: FIRST_CHAIN,
@@ -102,8 +106,8 @@ impl<'a> Driver<'a> {
         }));
         for fact in facts {
             let place = self.findings.places.next(file, fact.line, None);
-            if let (Some(first), Role::Issuance { seal, .. }) = (self.first_unordered, &fact.role) {
-                self.refuse_late_issuance(seal, (file, fact.line), first)?;
+            if let Some(files) = &self.unordered {
+                files.refuse_doubt(fact, file, &self.state.trace, &self.findings.places)?;
             }
             self.views.event(fact, place);
             let EventFact { breaches, role, summary, .. } = fact;
@@ -133,28 +137,6 @@ impl<'a> Driver<'a> {
             self.coverage.count(summary.as_ref(), matches!(role, Role::Execution(_)), breaches);
         }
         Ok(())
-    }
-
-    /// A rotated log such as `trace.log.1` is older than `trace.log`, whose name comes first. To go
-    /// on would accuse it, and to pass it would excuse a seal that was issued after its execution.
-    fn refuse_late_issuance(
-        &self,
-        seal: &Id,
-        (file, line): (FileRow, u64),
-        first_file: FileRow,
-    ) -> Result<(), Error> {
-        let places = &self.findings.places;
-        let unissued = self.state.trace.seals.get(seal).filter(|known| known.issued.is_none());
-        let executed = unissued.and_then(|known| places.spot(known.executed?));
-        let Some(spot) = executed.filter(|spot| (first_file..file).contains(&spot.file)) else {
-            return Ok(());
-        };
-        let [own, other] = [file, spot.file].map(|it| places.files.path(it).unwrap_or_default());
-        let cause = format!(
-            "this issues a seal that was executed in {other}, so the folder's files may not be in \
-             the order of their names; name them one by one, oldest first"
-        );
-        Err(Error::unreadable_at(own, line, None, cause))
     }
 
     /// The row of the chain `name`. If it is new, it belongs to the stream `stream_key`.
@@ -213,7 +195,9 @@ impl<'a> Driver<'a> {
         let is_context = joins.chain(chain).is_context(&record.link);
         let is_in_period = self.answers_from.is_some_and(|from| record.link.sequence >= Some(from));
         if novelty != Novelty::New || is_context && !is_in_period {
-            keep_only_damage(breaches);
+            keep_only_damage(breaches, self.has_audited);
+        } else {
+            self.has_audited = true;
         }
         if !of_repeat.is_empty() {
             breaches.0.append(&mut of_repeat.0);
@@ -231,6 +215,7 @@ impl<'a> Driver<'a> {
         };
         let findings = self.findings.add(Subject { index, place: Some(place), chain_id }, breaches);
         let participation = match novelty {
+            Novelty::New if is_context && is_in_period => Participation::Uncounted,
             Novelty::New if is_context => Participation::Context,
             Novelty::New => Participation::Checked,
             Novelty::Repeated(_) | Novelty::Old => Participation::Repeat,

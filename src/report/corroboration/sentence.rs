@@ -9,8 +9,7 @@ pub fn sentence(fault: &Mismatch) -> String {
             format!("a call by {} to sign with {} ended in code {code}", who(caller), key.name())
         }
         Mismatch::OtherCaller { key, caller, expected, is_assumed } => {
-            let mend =
-                "; that project was assumed, so give --project-id if the accounts are in another";
+            let mend = "; the project of the accounts was assumed, so name it with --project-id";
             let mend = if *is_assumed { mend } else { "" };
             format!(
                 "{} signed with {}, which only {} may use{mend}",

@@ -81,7 +81,7 @@ impl<'a> ReadingPlan<'a> {
                 plan.chains.push((stream_key.clone(), listed.name.clone()));
                 for &batch in &listed.batches {
                     let own = match batch.day() {
-                        // All context must come first, since a finding there would be dropped.
+                        // Context should come first, since most findings there are dropped.
                         None if period.is_some() => attested_day(batch, reader)?,
                         filed => filed,
                     };

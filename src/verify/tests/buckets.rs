@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::archives::{check_batches, check_folder};
 use super::gateway::{Batch, chain, field, stories, stream, successor};
 use super::{Scratch, found, options};
+use crate::crypto::p256::testing::SigningKey;
 use crate::rng::Rng;
-use crate::{Audit, Mode, Options, Period};
+use crate::{Audit, Input, Mode, Options, Period, show};
 
 const RECORDS_A_DAY: usize = 15;
 const DAYS: usize = 6;
@@ -150,7 +151,31 @@ fn a_batch_of_context_answers_for_its_records_after_midnight() {
         let all = [across, on_day(2, &log[10..12]), on_day(3, &log[12..])];
         let audit = check_batches(&all, over(2, 2));
         assert_eq!((&*found(&audit), audit.checked()), (due, 2));
+
+        let scratch = Scratch::new();
+        all.iter().for_each(|batch| batch.store(&scratch, "bucket"));
+        let custody_key = Some(scratch.write("key.pem", SigningKey::from_seed(1).pem()));
+        let (options, mut text) = (Options { custody_key, ..over(2, 2) }, Vec::new());
+        let story =
+            show(&field(&log[8], "record_hash"), [Input::path(scratch.0.join("bucket"))], &options);
+        story.unwrap().write_text(&mut text).unwrap();
+        let text = String::from_utf8(text).unwrap();
+        let line = text.lines().find(|line| line.contains("sequence 8 ")).unwrap();
+        assert_eq!(line.contains("only context"), due.is_empty(), "{text}");
     }
+}
+
+#[test]
+fn a_seal_from_after_midnight_is_compared_with_context_that_is_read_later() {
+    let (ours, theirs) = (chain("infra", &stories(1), &[]), stream(&stories(1)));
+    let end = ours.len() - 1;
+    let lines = on_day(1, &ours[..1]).data + &on_day(2, &ours[1..end]).data;
+    let across = Batch::of(&Vec::from_iter(lines.lines().map(String::from)));
+    let [early, late] = [(1, &theirs[..end]), (3, &theirs[end..])];
+    let mut all = vec![of_infra(across), of_infra(on_day(3, &ours[end..]))];
+    all.extend([early, late].map(|(day, records)| on_day(day, records)));
+    let found = found(&check_batches(&all, over(2, 2)));
+    assert!(found.contains("single_use"), "{found}");
 }
 
 #[test]

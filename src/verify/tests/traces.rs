@@ -150,6 +150,11 @@ fn a_rotated_log_in_a_folder_is_neither_accused_nor_passed() {
     let findings = |paths: &[_]| found(&verify(paths.iter().map(Input::path), &options).unwrap());
     assert_eq!(findings(&[older.clone(), newer.clone()]), "");
     assert_eq!(findings(&[newer, older]), "0 no_direct_bind");
+    for (later, is_refused) in [("log.1", true), ("log2", false)] {
+        scratch.write(&format!("{later}/log"), SEALED);
+        scratch.write(&format!("{later}/{later}"), &executed);
+        assert_eq!(verify([Input::path(scratch.0.join(later))], &options).is_err(), is_refused);
+    }
     // Within one file the order is the gateway's own.
     scratch.write("late/a", SEALED.replace(r#":"s""#, r#":"t""#));
     scratch.write("late/b", format!("{executed}\n{SEALED}"));

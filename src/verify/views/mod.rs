@@ -74,6 +74,8 @@ pub struct Views {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Participation {
     Checked,
+    /// It lies in the period and was checked, but is counted with its batch, in the period before.
+    Uncounted,
     /// It was joined, but nothing is claimed of it.
     Context,
     /// It came before, and was not joined again.

@@ -86,6 +86,8 @@ fn custody_signature_2_attestation_unreadable() {
     assert_eq!(with_file(SIGNED, "Access denied"), "-1 custody_signature.2 firm");
     assert_eq!(attesting(r#""detected":false"#, ""), "-1 custody_signature.2 firm");
     assert_eq!(attesting(r#"count":3"#, r#"count":"3""#), "-1 custody_signature.2 firm");
+    let keyed = |length| attesting(r#":"evidence""#, &format!(r#":"{}""#, "k".repeat(length)));
+    assert_eq!([keyed(1024), keyed(1025)], [PASS, "-1 custody_signature.2 firm"]);
 }
 
 #[test]
