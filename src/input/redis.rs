@@ -21,7 +21,11 @@ pub fn fields(entry: Value<'_>) -> Option<Value<'_>> {
 /// Whether `entry` is worth giving to [`other_shape`]. No usual event or record is.
 #[inline]
 pub fn may_be_other_shape(entry: Value) -> bool {
-    entry.members().next().is_none_or(|(_, value)| value.kind() == Kind::Array)
+    let first_id = |entries: Value<'_>| {
+        let id = entries.as_array()?.next()?.as_array()?.next()?.as_str()?;
+        after_id(id.as_bytes()).map(drop)
+    };
+    entry.members().next().is_none_or(|(_, value)| first_id(value).is_some())
 }
 
 /// The cause and mend, if the entry that starts with `text` is a reply in a shape that we do not
