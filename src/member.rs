@@ -45,18 +45,7 @@ pub fn members<'a, const N: usize>(object: Value<'a>, names: [&'static str; N]) 
 /// Binds a variable to each member of the same name: `let_members!(event => phase, seal_ref)`.
 macro_rules! let_members {
     ($object:expr => $($name:ident),+) => {
-        let [$($name),+] = {
-            let all = $object.members_by_bytes();
-            $(let mut $name = $crate::member::Member { name: stringify!($name), value: None };)+
-            // With the constant on the left its length is known, and comparing takes no call.
-            for (name, value) in all {
-                match name {
-                    $(_ if stringify!($name).as_bytes() == name => $name.value = Some(value),)+
-                    _ => {}
-                }
-            }
-            [$($name),+]
-        };
+        let [$($name),+] = $crate::member::members($object, [$(stringify!($name)),+]);
     };
 }
 pub(crate) use let_members;

@@ -117,12 +117,6 @@ impl<'a> Value<'a> {
         self.pairs().map(|(name, value)| (name.text(), value))
     }
 
-    /// Like [`Self::members`], for a caller that only compares the names.
-    #[inline(always)]
-    pub fn members_by_bytes(self) -> impl Iterator<Item = (&'a [u8], Self)> {
-        self.pairs().map(|(name, value)| (name.bytes(), value))
-    }
-
     #[inline(always)]
     pub fn get(self, name: &str) -> Option<Self> {
         self.pairs().find(|(other, _)| other.is(name)).map(|(_, value)| value)
@@ -133,7 +127,9 @@ impl<'a> Value<'a> {
     pub fn pick<const N: usize>(self, names: [&str; N]) -> [Option<Self>; N] {
         let mut found = [None; N];
         for (name, value) in self.pairs() {
-            if let Some(slot) = (0..N).find(|&slot| name.is(names[slot])) {
+            let name = name.bytes();
+            // With the constant on the left its length is known, and comparing takes no call.
+            if let Some(slot) = (0..N).find(|&slot| names[slot].as_bytes() == name) {
                 found[slot] = Some(value);
             }
         }
