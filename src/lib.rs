@@ -122,7 +122,7 @@
 //!
 //! | Files | Are about |
 //! |---|---|
-//! | `options`, `inputs`, `order` | what is read, and in what order |
+//! | `options`, `inputs`, `order`, `unordered` | what is read, and in what order |
 //! | `state`, `places`, `findings`, `coverage` | what a run keeps. Of coverage only `checked` decides: a run that checked nothing does not pass |
 //! | `examine`, `run`, `log`, `audit` | the run itself, and what it gives |
 //! | `archive/` | which batches are read, for an archive |
