@@ -86,8 +86,14 @@ impl Cases {
     }
 
     /// `id` is open, and stays so until [`Self::close_old`] is called.
-    pub fn at(&mut self, CaseId(id): CaseId) -> &mut Case {
-        &mut self.open[(id - self.closed) as usize]
+    pub fn at(&mut self, id: CaseId) -> &mut Case {
+        let row = self.row(id);
+        &mut self.open[row]
+    }
+
+    /// The place of an open case in `open`.
+    fn row(&self, CaseId(id): CaseId) -> usize {
+        (id - self.closed) as usize
     }
 
     /// The case that `id` now is, unless that has been closed.
@@ -142,10 +148,10 @@ impl Cases {
         if self.is_out_of_memory {
             return;
         }
-        let row = |CaseId(id)| (id - self.closed) as usize;
-        self.findings.add_to(&mut self.open[row(case)].findings);
+        let (case, about) = (self.row(case), about.map(|about| self.row(about)));
+        self.findings.add_to(&mut self.open[case].findings);
         match about {
-            Some(about) => self.mentions.add_to(&mut self.open[row(about)].mentions),
+            Some(about) => self.mentions.add_to(&mut self.open[about].mentions),
             None => self.mentions.add_to(&mut Ring::default()),
         }
     }
@@ -155,7 +161,8 @@ impl Cases {
         if older != newer {
             let gone = take(self.at(newer));
             self.at(newer).merged_into = Some(older);
-            let case = &mut self.open[(older.0 - self.closed) as usize];
+            let row = self.row(older);
+            let case = &mut self.open[row];
             case.request.learn(&gone.request);
             case.damaged_in = case.damaged_in.or(gone.damaged_in);
             gone.culprit.into_iter().for_each(|culprit| case.consider(culprit));
@@ -188,10 +195,11 @@ impl Cases {
         let number = if case.damaged.is_empty() {
             self.causes.count(culprit, [&case.request].into_iter(), days)
         } else {
-            let mut ids: Vec<_> = case.damaged.iter().filter_map(|&id| self.current(id)).collect();
-            ids.sort();
-            ids.dedup();
-            let requests = ids.iter().map(|id| &self.open[(id.0 - self.closed) as usize].request);
+            let row_now = |&id| self.current(id).map(|id| self.row(id));
+            let mut rows: Vec<_> = case.damaged.iter().filter_map(row_now).collect();
+            rows.sort();
+            rows.dedup();
+            let requests = rows.iter().map(|&row| &self.open[row].request);
             self.causes.count(culprit, requests, days)
         };
         self.findings.members(case.findings).for_each(|kept| self.told.set_incident(kept, number));
