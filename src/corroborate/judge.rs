@@ -71,8 +71,8 @@ fn signing_call(Call { key, logged, .. }: &Call, callers: &Callers) -> Result<()
         return Err(Mismatch::OtherCaller { key, caller, expected, is_assumed });
     }
     // Anyone can make a like-named key in a project of their own, and sign with that first.
-    if let Some((project, _)) = project_and_key(&logged.resource)
-        && is_assumed
+    if is_assumed
+        && let Some((project, _)) = project_and_key(&logged.resource)
         && callers.assumed_project.as_deref() != Some(project)
     {
         let expected = account_of(key, project);
